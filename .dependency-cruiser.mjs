@@ -4,8 +4,8 @@ const floors = [
   ['capture', 'store', 'tables', 'models'],
   ['agents', 'testers', 'checks', 'ingest'],
   ['suite', 'gate', 'live'],
-  ['reproduce', 'audits', 'report'],
-  ['cli'],
+  ['reproduce', 'audits', 'report', 'monitor'],
+  ['cli', 'server'],
 ];
 const inside = (folders) => `^src/(${folders.join('|')})/`;
 

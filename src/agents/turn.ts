@@ -3,6 +3,7 @@ import { snapshot, tagged } from '../core/codec.ts';
 import { randomHex, sha256 } from '../core/hash.ts';
 import { isJsonObject, type Json } from '../core/json.ts';
 import type { RemoteTurn, Step } from '../core/run.ts';
+import { TRIAL_TRACE_PREFIX } from '../core/span.ts';
 import { quote } from '../core/text.ts';
 import type { AgentInput } from './agent.ts';
 import { parseReport } from './json-path.ts';
@@ -99,5 +100,5 @@ export class Turn {
 }
 
 export function traceIdOf(threadId: string): string {
-  return sha256(threadId).slice(0, 32);
+  return (TRIAL_TRACE_PREFIX + sha256(threadId)).slice(0, 32);
 }

@@ -8,7 +8,11 @@ import { declareErasure } from './groups/erasure.ts';
 import { declareEvidence } from './groups/evidence.ts';
 import { declareFairness } from './groups/fairness.ts';
 import { declareFidelity } from './groups/fidelity.ts';
+import { declareLangfuse } from './groups/langfuse.ts';
+import { declareProxy } from './groups/proxy.ts';
 import { declareReproducing } from './groups/reproducing.ts';
+import { declareRollout } from './groups/rollout.ts';
+import { declareServing } from './groups/serving.ts';
 import { declareTesting } from './groups/testing.ts';
 import { type CommonOptions, EXIT, Output } from './output.ts';
 
@@ -36,6 +40,10 @@ function command(usage: string, description: string, load: () => Promise<{ defau
 
 declareTesting(command);
 declareReproducing(command);
+declareServing(command);
+declareProxy(command);
+declareRollout(command);
+declareLangfuse(command);
 declareEvidence(command);
 declareErasure(command);
 declareApproval(command);

@@ -11,3 +11,14 @@ export function stopOnSignal(runner: Pick<Runner, 'stop' | 'cancel'>, warn: (mes
   };
   process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
 }
+
+/** Resolves at the first Ctrl-C or SIGTERM. A second one ends the process at once, as it would have. */
+export function untilSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    const onSignal = (): void => {
+      process.off('SIGINT', onSignal).off('SIGTERM', onSignal);
+      resolve();
+    };
+    process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
+  });
+}

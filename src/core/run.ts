@@ -8,6 +8,10 @@ export interface Run {
   variant?: { of: string; attribute: string; value: string; position?: number };
   /** The run that this one is a fork of. */
   forkOf?: string;
+  /** For a run made from a trace. A span that comes late seals a new revision, which replaces the one before. */
+  trace?: { id: string; revision: number; replaces?: string };
+  /** The conversation that it is part of, where its sender named one. A harness has its own `threadId`. */
+  conversation?: string;
   /** The suite's name, or the name given to `record()`. */
   name: string;
   experiment: string | null;

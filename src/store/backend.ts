@@ -1,3 +1,4 @@
+import type { Inbox } from './inbox.ts';
 import type { Entry } from './ledger.ts';
 import type { Payload, PayloadKind } from './payloads.ts';
 
@@ -10,6 +11,13 @@ export interface StoredPayload {
   body: string;
   /** From the ledger; null when the payload has no entry. */
   commitment: string | null;
+}
+
+export interface FeedRow extends StoredPayload {
+  time: string;
+  kind: string;
+  id: string | null;
+  parentId: string | null;
 }
 
 export interface RunRow {
@@ -51,6 +59,7 @@ export interface Blanking {
 
 /** All that a database must do to hold a store. */
 export interface Backend {
+  readonly inbox: Inbox;
   /**
    * Seals the groups in one durable transaction. False for a group whose id, or case and trial, is already there, and
    * for scores of a run that was erased.
@@ -69,7 +78,14 @@ export interface Backend {
   idsStartingWith(kind: PayloadKind, prefix: string, limit: number): Promise<string[]>;
   /** Newest first. */
   newestIds(kind: PayloadKind, limit: number): Promise<string[]>;
-  /** Oldest first: every run, or only those of the experiment with this sequence number, or about this person. */
+  /** The newest entry's number, or 0. */
+  head(): Promise<number>;
+  /** The entries of these kinds after `first`, up to and with `last`, in order. */
+  between(first: number, last: number, kinds: readonly PayloadKind[]): Promise<FeedRow[]>;
+  /**
+   * Oldest first: every run, or only those of the experiment with this sequence number, or about this person. A revision
+   * of a trace that a later one replaced is left out.
+   */
   runs(experiment?: number, subject?: string): AsyncIterable<RunRow>;
   /** Every entry and payload, in order, as of one moment. */
   audit(): AsyncIterable<AuditRow>;

@@ -41,6 +41,10 @@ export function choose(items: readonly Item[], target: Target, holds: (value: un
   const places = new Set([...doomed].flatMap(({ kind, place }) => (kind === 'run' && place) || []));
   doom(ofKind('attempt'), ({ place }) => place && places.has(place));
 
+  const ofTraces = ofKind('run', 'spans').filter(({ trace }) => trace !== undefined);
+  const traces = new Set(ofTraces.filter((item) => item.matches || doomed.has(item)).map(({ trace }) => trace));
+  doom(ofTraces, ({ trace }) => traces.has(trace));
+
   const gone = goneIds();
   doom(
     sheets,
@@ -60,8 +64,8 @@ export function choose(items: readonly Item[], target: Target, holds: (value: un
   doom(shared, ({ id }) => !inUse.has(id));
   const closed = new Set(shared.filter((item) => item.kind === 'experiment' && doomed.has(item)).map(({ id }) => id));
   doom(decisions, ({ id }) => closed.has(id));
-  // An audit holds the names of its groups, and nothing rests on it.
-  doom(ofKind('audit'), ({ matches }) => matches);
+  // An audit holds the names of its groups, an alert those of checks and models, and nothing rests on either.
+  doom(ofKind('audit', 'alert'), ({ matches }) => matches);
 
   // Runs show and replay without their snapshot.
   if ('text' in target) doom(ofKind('code'), ({ matches }) => matches);

@@ -2,7 +2,7 @@ import type { Experiment } from '../core/experiment.ts';
 import type { Code, CodeSnapshot, Run } from '../core/run.ts';
 import type { AuditRow, Backend } from './backend.ts';
 import { type IndexColumns, isBlank } from './erased.ts';
-import { type Erasure, type Judgment, readRunBody, type ScoreSheet } from './payloads.ts';
+import { type Erasure, type Judgment, readRunBody, type ScoreSheet, type SpanSheet } from './payloads.ts';
 import { textSearch, wordSearch } from './text-search.ts';
 import { payloadFault } from './verify.ts';
 
@@ -21,6 +21,8 @@ export interface Item extends IndexColumns {
   run?: string | undefined;
   /** Of a run or attempt: its experiment, case and trial. */
   place?: string;
+  /** Of a run or its spans: the trace, all of whose revisions go together. */
+  trace?: string | undefined;
   /** The hash of the code that it names. */
   code?: string | undefined;
   /** Of an experiment: the ids of its planned cases. */
@@ -83,6 +85,7 @@ function describe(
       holdsText(withoutCodeHash(run)) || ('subject' in target && run.subjects?.includes(target.subject) === true);
     item.mentions = 'subject' in target && holds(exchangedIn(run));
     item.code = run.code?.hash;
+    if (run.experiment === null) item.trace = run.trace?.id;
     item.unattributed = run.steps.some(({ query }) => query?.unattributed);
     if (run.experiment !== null) item.place = placeOf(run);
     return;
@@ -114,6 +117,7 @@ function describe(
     item.matches ||= holdsText(content) || holds(diff ?? '');
   } else {
     if (kind === 'judgment') item.run = (content as Judgment).run;
+    if (kind === 'spans') item.trace = (content as SpanSheet).trace;
     item.matches ||= holdsText(content);
   }
 }

@@ -1,13 +1,26 @@
+import type { Alert } from '../core/alert.ts';
 import type { Audit } from '../core/audit.ts';
 import type { Experiment } from '../core/experiment.ts';
-import type { Json } from '../core/json.ts';
+import type { Json, JsonObject } from '../core/json.ts';
 import type { CodeSnapshot, Run, Step } from '../core/run.ts';
 import type { Score } from '../core/score.ts';
+import type { Span } from '../core/span.ts';
 import { Pool, unpack } from './pool.ts';
 
 /** An `attempt` is a trial that was cut short and started again: evidence, but not one of the experiment's runs. */
 export type PayloadKind =
-  'experiment' | 'code' | 'run' | 'attempt' | 'scores' | 'judgment' | 'decision' | 'audit' | 'erasure' | 'import';
+  | 'experiment'
+  | 'code'
+  | 'run'
+  | 'attempt'
+  | 'scores'
+  | 'judgment'
+  | 'decision'
+  | 'audit'
+  | 'erasure'
+  | 'import'
+  | 'spans'
+  | 'alert';
 
 /** The columns that find a payload. All of them follow from its body, which is how `verify` covers them. */
 export interface Index {
@@ -27,6 +40,20 @@ export interface Payload extends Index {
 export interface ScoreSheet {
   run: string;
   scores: Score[];
+}
+
+/** The spans that one revision of a trace added, as they came. It takes the id of that revision's run. */
+export interface SpanSheet {
+  run: string;
+  trace: string;
+  /** The run that holds the trace's earlier spans, and that this one replaces. */
+  replaces?: string | undefined;
+  spans: Span[];
+}
+
+export interface PackedSpans {
+  resources: JsonObject[];
+  spans: (Omit<Span, 'resource'> & { resource: number })[];
 }
 
 /** A judge's reply, kept so that the same question is not paid for twice. */
@@ -74,13 +101,17 @@ export interface Import {
 export function indexOf(kind: string, content: unknown): Index | undefined {
   const none = { id: null, parent: null, case: null, trial: null };
   if (kind === 'experiment') return { ...none, id: (content as Experiment).id };
-  if (kind === 'audit' || kind === 'erasure' || kind === 'import')
-    return { ...none, id: (content as Audit | Erasure | Import).id };
+  if (kind === 'audit' || kind === 'erasure' || kind === 'import' || kind === 'alert')
+    return { ...none, id: (content as Audit | Erasure | Import | Alert).id };
   if (kind === 'code') return { ...none, id: (content as CodeSnapshot).hash };
   if (kind === 'judgment') return { ...none, id: (content as Judgment).key };
   if (kind === 'decision') {
     const { experiment: id } = content as Decision;
     return { ...none, id, parent: { kind: 'experiment', id } };
+  }
+  if (kind === 'spans') {
+    const { run: id, replaces } = content as SpanSheet;
+    return { ...none, id, parent: replaces === undefined ? null : { kind: 'run', id: replaces } };
   }
   if (kind === 'scores') {
     const { run: id, scores } = content as ScoreSheet;
@@ -140,6 +171,30 @@ export function erasurePayload(erasure: Erasure): Payload {
 
 export function importPayload(record: Import): Payload {
   return payload('import', record);
+}
+
+export function alertPayload(alert: Alert): Payload {
+  return payload('alert', alert);
+}
+
+export function spansPayload({ spans, ...sheet }: SpanSheet): Payload {
+  return payload('spans', { ...sheet, ...packSpans(spans) });
+}
+
+/** A service's attributes are the same on each of its spans, so they are stored once. */
+export function packSpans(spans: readonly Span[]): PackedSpans {
+  const resources = [...new Set(spans.map(({ resource }) => resource))];
+  const positions = new Map(resources.map((resource, position) => [resource, position]));
+  return { resources, spans: spans.map((span) => ({ ...span, resource: positions.get(span.resource) ?? 0 })) };
+}
+
+export function unpackSpans({ resources, spans }: PackedSpans): Span[] {
+  return spans.map((span) => ({ ...span, resource: resources[span.resource] ?? {} }));
+}
+
+export function readSpansBody(body: string): SpanSheet {
+  const { run, trace, replaces, ...packed } = JSON.parse(body) as Omit<SpanSheet, 'spans'> & PackedSpans;
+  return { run, trace, replaces, spans: unpackSpans(packed) };
 }
 
 export function runPayload(run: Run, kind: 'run' | 'attempt' = 'run'): Payload {

@@ -40,6 +40,10 @@ const SCHEMA = `
   CREATE UNIQUE INDEX payloads_by_parent ON payloads (parent, case_id, trial) WHERE parent IS NOT NULL;
   CREATE TABLE subjects (seq INTEGER NOT NULL, subject TEXT NOT NULL, PRIMARY KEY (seq, subject)) STRICT, WITHOUT ROWID;
   CREATE INDEX subjects_by_subject ON subjects (subject);
+  CREATE TABLE inbox (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, trace TEXT NOT NULL, received INTEGER NOT NULL, spans TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX inbox_by_trace ON inbox (trace, received);
   ${appendOnly('ledger')}
   ${appendOnly('payloads', IS_BLANKING)}
   ${refuse('subjects', 'update', 'UPDATE')}

@@ -1,15 +1,21 @@
 import type { Database, Statement } from 'better-sqlite3';
 import { InquestError } from '../core/errors.ts';
-import type { AuditRow, Backend, Blanking, Group, RunRow, StoredPayload } from './backend.ts';
+import type { AuditRow, Backend, Blanking, FeedRow, Group, RunRow, StoredPayload } from './backend.ts';
 import { type Entry, GENESIS, type Head, seal } from './ledger.ts';
 import type { Payload, PayloadKind } from './payloads.ts';
 import { patiently, schemaChanges, scrubFiles, storeError } from './sqlite-file.ts';
+import { SqliteInbox } from './sqlite-inbox.ts';
 
 const PAYLOAD = 'SELECT p.seq, p.salt, p.body, l.commitment FROM payloads p LEFT JOIN ledger l USING (seq)';
 const RUNS = `
   SELECT r.seq, r.salt = '' AS blank, r.id, e.id AS experiment, r.case_id AS "case", r.trial,
     (SELECT group_concat(s.body, char(10) ORDER BY s.seq) FROM payloads s WHERE s.parent = r.seq AND s.kind = 'scores') AS sheets
-  FROM payloads r LEFT JOIN payloads e ON e.seq = r.parent WHERE r.kind = 'run'`;
+  FROM payloads r LEFT JOIN payloads e ON e.seq = r.parent WHERE r.kind = 'run'
+  AND (r.parent IS NOT NULL OR NOT EXISTS (SELECT 1 FROM payloads n WHERE n.parent = r.seq AND n.kind = 'spans'))`;
+const BETWEEN = `
+  SELECT l.seq, l.time, l.kind, l.commitment, p.id, up.id AS parentId, p.salt, p.body
+  FROM ledger l JOIN payloads p USING (seq) LEFT JOIN payloads up ON up.seq = p.parent
+  WHERE l.seq > ? AND l.seq <= ? AND l.kind IN (SELECT value FROM json_each(?)) ORDER BY l.seq`;
 const ABOUT = `
   SELECT iif(p.kind = 'scores', p.parent, p.seq) FROM subjects s JOIN payloads p USING (seq) WHERE s.subject = ?`;
 const AUDIT = `
@@ -27,6 +33,7 @@ type AuditColumns = Entry &
   };
 
 export class SqliteBackend implements Backend {
+  readonly inbox: SqliteInbox;
   private readonly database: Database;
   private readonly folder: string;
   private readonly statements = new Map<string, Statement>();
@@ -35,6 +42,7 @@ export class SqliteBackend implements Backend {
   constructor(database: Database, folder: string) {
     this.database = database;
     this.folder = folder;
+    this.inbox = new SqliteInbox(database, folder, (sql) => this.statement(sql));
     // IMMEDIATE takes the write lock before the head is read, so two writers cannot fork the chain.
     this.transaction = database.transaction((groups: readonly Group[]) => this.insert(groups)).immediate;
   }
@@ -83,6 +91,14 @@ export class SqliteBackend implements Backend {
   async newestIds(kind: PayloadKind, limit: number): Promise<string[]> {
     const sql = 'SELECT id FROM payloads WHERE kind = ? AND id IS NOT NULL ORDER BY seq DESC LIMIT ?';
     return (await this.all<{ id: string }>(sql, kind, limit)).map(({ id }) => id);
+  }
+
+  async head(): Promise<number> {
+    return (await this.all<{ seq: number | null }>('SELECT max(seq) AS seq FROM ledger'))[0]?.seq ?? 0;
+  }
+
+  between(first: number, last: number, kinds: readonly PayloadKind[]): Promise<FeedRow[]> {
+    return this.all(BETWEEN, first, last, JSON.stringify(kinds));
   }
 
   async *runs(experiment?: number, subject?: string): AsyncIterable<RunRow> {

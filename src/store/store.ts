@@ -6,11 +6,13 @@ import type { Experiment } from '../core/experiment.ts';
 import type { Json } from '../core/json.ts';
 import type { CodeSnapshot, Run } from '../core/run.ts';
 import { currentScores, type Outcome, outcomeOf, type Score } from '../core/score.ts';
+import { newestRevisions } from '../core/span.ts';
 import { clip } from '../core/text.ts';
 import type { AuditRow, Backend, Group, StoredPayload } from './backend.ts';
 import type { EraseRequest, EraseResult } from './erase.ts';
 import { Erasures, isBlank, standIn } from './erased.ts';
-
+import { Feed } from './feed.ts';
+import type { Inbox } from './inbox.ts';
 import {
   type Decision,
   type Import,
@@ -22,7 +24,10 @@ import {
 import { sealed } from './sealed.ts';
 import { SqliteBackend } from './sqlite.ts';
 import { type Access, openDatabase, STORE_FILE } from './sqlite-file.ts';
+import { type SealedTrace, sealedTrace } from './traces.ts';
 import { type Verification, verify } from './verify.ts';
+
+const MOST_REVISIONS = 10_000;
 
 export interface RunListing {
   id: string;
@@ -75,6 +80,8 @@ export async function openStore(location: string, access: Access): Promise<Store
 
 export class Store {
   readonly location: string;
+  readonly inbox: Inbox;
+  readonly feed: Feed;
   private readonly backend: Backend;
   private readonly erasures: Erasures;
   private waiting: Waiting[] = [];
@@ -84,6 +91,8 @@ export class Store {
     this.backend = backend;
     this.erasures = new Erasures(backend);
     this.location = location;
+    this.inbox = backend.inbox;
+    this.feed = new Feed(backend);
   }
 
   /**
@@ -198,6 +207,10 @@ export class Store {
     return stored && readRunBody(sealed(stored));
   }
 
+  trace(traceId: string): Promise<SealedTrace> {
+    return sealedTrace(this.backend, traceId);
+  }
+
   readonly judgments = {
     get: async (key: string): Promise<Json | undefined> => {
       const stored = await this.backend.get('judgment', key);
@@ -292,6 +305,9 @@ export class Store {
     const [first] = ids;
     if (first === undefined) throw this.notFound(kind, name);
     if (ids.length === 1 || first === name) return first;
+    // A trace's id names its newest revision.
+    const [only, other] = newestRevisions(await this.backend.idsStartingWith(kind, name, MOST_REVISIONS));
+    if (only !== undefined && other === undefined) return only;
     throw badInput(`"${name}" is the start of more than one ${kind} id (${ids.join(', ')}). Give more of it.`);
   }
 

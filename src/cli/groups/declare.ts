@@ -13,3 +13,8 @@ export function number(text: string): number {
 }
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Give a port from 0 to 65535.');
+  return Number(text);
+}

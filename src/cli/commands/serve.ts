@@ -1,0 +1,50 @@
+import { resolve } from 'node:path';
+import { badInput } from '../../core/errors.ts';
+import { printable } from '../../core/text.ts';
+import { langfuseRoutes } from '../../server/routes/langfuse.ts';
+import { recorderRoutes } from '../../server/routes/recorder.ts';
+import { guardsFor, type Part, type ServerOptions, startServer } from '../../server/server.ts';
+import { storeLocation } from '../../store/store.ts';
+import { type CommonOptions, EXIT, type Output } from '../output.ts';
+import { untilSignal } from '../signals.ts';
+import { withStore } from '../with-store.ts';
+
+interface ServeOptions extends CommonOptions {
+  port: number;
+  host: string;
+  tokens?: string;
+  allowHost?: string[];
+  quietSeconds: number;
+  rateLimit?: number;
+}
+
+export default async function serve(output: Output, flags: ServeOptions): Promise<number> {
+  const location = storeLocation(flags.store);
+  const options = serverOptions(flags);
+  await guardsFor(options);
+  const parts: Part[] = [langfuseRoutes, recorderRoutes];
+  return withStore(location, 'write', async (store) => {
+    const signalled = untilSignal();
+    const server = await startServer(store, options, parts);
+    const { url } = server;
+    output.result({ url, store: location }, () => [
+      `Serving ${location} at ${url}`,
+      `Send OTLP traces to ${url}/v1/traces`,
+    ]);
+    await signalled;
+    options.log('Shutting down. Requests under way get 10 seconds.');
+    await server.close();
+    return EXIT.fine;
+  });
+}
+
+function serverOptions({ host, port, tokens, allowHost, rateLimit }: ServeOptions): ServerOptions {
+  if (rateLimit !== undefined && rateLimit < 1) throw badInput('--rate-limit must be at least 1.');
+  const file = tokens ?? (process.env.INQUEST_TOKENS || undefined);
+  return {
+    ...{ host, port, allowHosts: allowHost, requestsPerSecond: rateLimit },
+    // A suite that is loaded later changes the working directory.
+    tokens: file === undefined ? undefined : resolve(file),
+    log: (message) => process.stderr.write(`${new Date().toISOString()} ${printable(message)}\n`),
+  };
+}

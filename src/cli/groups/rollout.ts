@@ -1,0 +1,3 @@
+import type { Declare } from './declare.ts';
+
+export function declareRollout(_command: Declare): void {}

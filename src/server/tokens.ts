@@ -1,0 +1,83 @@
+import { appendFileSync, existsSync, readFileSync, statSync } from 'node:fs';
+import { badInput, messageOf } from '../core/errors.ts';
+import { randomHex, sha256 } from '../core/hash.ts';
+import { quote } from '../core/text.ts';
+import { type Caller, ROLES, type Role } from './context.ts';
+
+const HEADING = '# One token a line: its SHA-256, its roles, and who holds it. Remove a line to revoke it.\n';
+
+/** The tokens in a file. It holds only their hashes, and is read again when it changes. */
+export class Tokens {
+  private readonly file: string;
+  private readonly warn: (message: string) => void;
+  private holders: Map<string, Caller>;
+  private version: string;
+
+  constructor(file: string, warn: (message: string) => void) {
+    this.file = file;
+    this.warn = warn;
+    this.version = versionOf(file);
+    this.holders = readTokens(file);
+    if (this.holders.size === 0) throw badInput(`${file} holds no token. Add one with "inquest token".`);
+  }
+
+  /** Looking up a hash takes no longer for a nearly right token than for any other. */
+  holderOf(token: string | undefined): Caller | undefined {
+    if (!token) return undefined;
+    const version = versionOf(this.file);
+    if (version !== this.version) this.reload(version);
+    return this.holders.get(sha256(token));
+  }
+
+  private reload(version: string): void {
+    this.version = version;
+    try {
+      this.holders = readTokens(this.file);
+    } catch (error) {
+      // The edit may have been meant to revoke one.
+      this.holders = new Map();
+      this.warn(`Every token is refused until this is put right: ${messageOf(error)}`);
+    }
+  }
+}
+
+/** Makes a token, adds its hash to the file, and gives it. */
+export function addToken(file: string, name: string, given: readonly string[]): string {
+  if (!/^\S[^\p{Cc}]*$/u.test(name)) throw badInput('Give the name of whoever holds the token, on one line.');
+  const roles = rolesIn(given.join(','), '--role');
+  const isNew = !existsSync(file);
+  if (!isNew) readTokens(file);
+  const start = isNew ? HEADING : /[^\n]$/.test(readFileSync(file, 'utf8')) ? '\n' : '';
+  const token = `inq_${randomHex(24)}`;
+  appendFileSync(file, `${start}${sha256(token)} ${roles.join(',')} ${name.trim()}\n`, { mode: 0o600 });
+  return token;
+}
+
+function readTokens(file: string): Map<string, Caller> {
+  if (!existsSync(file)) throw badInput(`There is no token file at ${file}. Make one with "inquest token".`);
+  const holders = new Map<string, Caller>();
+  for (const [index, line] of readFileSync(file, 'utf8')
+    .split(/\r\n?|\n/)
+    .entries()) {
+    if (/^\s*(#|$)/.test(line)) continue;
+    const place = `${file}, line ${index + 1}`;
+    const [, hash, roles = '', name] = /^([0-9a-f]{64})\s+(\S+)\s+(\S.*)$/i.exec(line.trim()) ?? [];
+    // The line is not repeated, as it may hold a token.
+    if (!hash) throw badInput(`${place}: expected a SHA-256, roles and a name, as "inquest token" writes them.`);
+    holders.set(hash.toLowerCase(), { name, roles: rolesIn(roles, place) });
+  }
+  return holders;
+}
+
+function rolesIn(list: string, place: string): Role[] {
+  const roles = [...new Set(list.split(','))] as Role[];
+  const unknown = roles.find((role) => !ROLES.includes(role));
+  if (unknown !== undefined)
+    throw badInput(`${place}: ${quote(unknown)} is no role. The roles are ${ROLES.join(', ')}.`);
+  return roles;
+}
+
+function versionOf(file: string): string {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  return `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+}

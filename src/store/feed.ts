@@ -1,0 +1,71 @@
+import type { Alert } from '../core/alert.ts';
+import type { Audit } from '../core/audit.ts';
+import type { Experiment } from '../core/experiment.ts';
+import type { Run } from '../core/run.ts';
+import type { Backend, FeedRow } from './backend.ts';
+import { isBlank } from './erased.ts';
+import { commitmentOf } from './ledger.ts';
+import { type Decision, type Erasure, readRunBody, type ScoreSheet } from './payloads.ts';
+
+interface Contents {
+  run: Run;
+  scores: ScoreSheet;
+  experiment: Experiment;
+  decision: Decision;
+  audit: Audit;
+  alert: Alert;
+  erasure: Erasure;
+}
+
+export type FeedKind = keyof Contents;
+
+/** A ledger entry. It has no content where its payload is blank, or is not the one that was sealed. */
+export type Change<K extends FeedKind = FeedKind> = {
+  [Kind in K]: { kind: Kind; seq: number; time: string; id: string | null; parentId: string | null } & (
+    | { content: Contents[Kind]; fault?: undefined }
+    | { content?: undefined; fault: 'blank' | 'tampered' }
+  );
+}[K];
+
+/** The ledger as a stream of changes, for whatever keeps up with what any process seals. */
+export class Feed {
+  private readonly backend: Backend;
+
+  constructor(backend: Backend) {
+    this.backend = backend;
+  }
+
+  /** The newest entry's number; 0 in an empty store. */
+  head(): Promise<number> {
+    return this.backend.head();
+  }
+
+  /** The entries of these kinds among the `count` that follow `position`. The ledger has no gaps, so none is missed. */
+  async after<K extends FeedKind>(
+    position: number,
+    kinds: readonly K[],
+    count = 200,
+  ): Promise<{ changes: Change<K>[]; position: number; more: boolean }> {
+    const head = await this.backend.head();
+    const last = Math.max(position, Math.min(head, position + count));
+    const rows = last > position ? await this.backend.between(position, last, kinds) : [];
+    return { changes: rows.map(changeOf) as Change<K>[], position: last, more: last < head };
+  }
+
+  /** The newest `limit` of a kind that has ids, newest first, without erased ones. */
+  async newest<K extends Exclude<FeedKind, 'scores'>>(kind: K, limit: number): Promise<Contents[K][]> {
+    const found: Contents[K][] = [];
+    for (const id of await this.backend.newestIds(kind, limit)) {
+      const stored = await this.backend.get(kind, id);
+      const { content } = stored ? changeOf({ ...stored, kind, id, time: '', parentId: null }) : {};
+      if (content) found.push(content as Contents[K]);
+    }
+    return found;
+  }
+}
+
+function changeOf({ salt, body, commitment, ...entry }: FeedRow): Change {
+  if (isBlank({ salt, body })) return { ...entry, fault: 'blank' } as Change;
+  if (commitmentOf(salt, body) !== commitment) return { ...entry, fault: 'tampered' } as Change;
+  return { ...entry, content: entry.kind === 'run' ? readRunBody(body) : JSON.parse(body) } as Change;
+}

@@ -1,0 +1,29 @@
+import { revisionId, type Span } from '../core/span.ts';
+import type { Backend } from './backend.ts';
+import { isBlank } from './erased.ts';
+import { readSpansBody } from './payloads.ts';
+import { sealed } from './sealed.ts';
+
+/** What has been sealed of a trace. */
+export interface SealedTrace {
+  /** The newest one; 0 when there is none. */
+  revision: number;
+  /** The spans that the newest revision was made from, and how many revisions brought them. */
+  spans: Span[];
+  parts: number;
+  erased: boolean;
+}
+
+export async function sealedTrace(backend: Backend, traceId: string): Promise<SealedTrace> {
+  const prefix = revisionId(traceId, 0).slice(0, -1);
+  const ids = await backend.idsStartingWith('spans', prefix, Number.MAX_SAFE_INTEGER);
+  const trace: SealedTrace = { revision: ids.length, spans: [], parts: 0, erased: false };
+  for (let id = ids.length > 0 ? revisionId(traceId, ids.length) : undefined; id !== undefined; trace.parts++) {
+    const stored = await backend.get('spans', id);
+    if (!stored || isBlank(stored)) return { ...trace, erased: true };
+    const { spans, replaces } = readSpansBody(sealed(stored));
+    trace.spans = [...spans, ...trace.spans];
+    id = replaces;
+  }
+  return trace;
+}
