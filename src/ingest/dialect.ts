@@ -6,7 +6,8 @@ import type { Entry } from './entry.ts';
 
 export interface ImportedRun {
   format: string;
-  run: Omit<Run, 'id' | 'experiment' | 'name'>;
+  /** Without a name of its own, a run is named after its file. */
+  run: Omit<Run, 'id' | 'experiment' | 'name'> & { name?: string };
   scores: Score[];
 }
 
