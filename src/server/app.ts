@@ -1,11 +1,12 @@
 import { OpenAPIHono } from '@hono/zod-openapi';
-import type { Context, MiddlewareHandler } from 'hono';
+import type { MiddlewareHandler } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
 import { Counter } from 'prom-client';
 import manifest from '../../package.json' with { type: 'json' };
 import { codeOf, messageOf } from '../core/errors.ts';
 import { Refusal, refusalFor } from '../ingest/http-body.ts';
+import { refusalResponse } from '../ingest/otlp/http.ts';
 import { identify, rateLimit, sameSiteOnly } from './access.ts';
 import type { App, Caller, Env, ServerContext } from './context.ts';
 import type { Tokens } from './tokens.ts';
@@ -30,8 +31,10 @@ export function createApp(context: ServerContext, { access, hosts, requestsPerSe
     if (context.stopping.aborted) throw new Refusal(503, 'The server is shutting down.', 5);
     await next();
   });
-  app.notFound((c) => refuse(c, new Refusal(404, 'There is no such route. /openapi.json lists them.')));
-  app.onError((error, c) => refuse(c, explain(error, context)));
+  app.notFound((c) =>
+    refusalResponse(c.req.raw, new Refusal(404, 'There is no such route. /openapi.json lists them.')),
+  );
+  app.onError((error, c) => refusalResponse(c.req.raw, explain(error, context)));
 
   app.openAPIRegistry.registerComponent('securitySchemes', 'token', { type: 'http', scheme: 'bearer' });
   app.doc31('/openapi.json', { openapi: '3.1.0', info: { title: 'Inquest', version: manifest.version } });
@@ -58,10 +61,4 @@ export function explain(error: unknown, { log }: ServerContext): Refusal {
   const refusal = refusalFor(error);
   if (!refusal) log(`This is a fault in Inquest; please report it.\n${Object(error).stack ?? error}`);
   return refusal ?? new Refusal(500, "This is a fault in Inquest. The server's log has more.");
-}
-
-function refuse(c: Context<Env>, { status, message, retryAfter }: Refusal): Response {
-  if (retryAfter !== undefined) c.header('retry-after', String(retryAfter));
-  if (status === 401) c.header('www-authenticate', 'Bearer');
-  return c.json({ message }, status);
 }

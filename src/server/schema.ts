@@ -1,4 +1,6 @@
 import { z } from '@hono/zod-openapi';
+import { bodyLimit } from 'hono/body-limit';
+import { Refusal } from '../ingest/http-body.ts';
 
 export const Problem = z.object({ message: z.string() }).openapi('Problem');
 
@@ -14,3 +16,15 @@ export const REFUSALS = {
   '4XX': json('Refused, and why. A 429 has `Retry-After`.', Problem),
   503: json('Overloaded, shutting down, or the store is down. It has `Retry-After`.', Problem),
 };
+
+export const IdParam = z.object({
+  id: z.string().openapi({ description: 'An id, a unique prefix of one, or `latest`' }),
+});
+
+/** For a route whose body the schema validates, as that reads it whole. */
+export const smallJson = bodyLimit({
+  maxSize: 64 * 1024,
+  onError: () => {
+    throw new Refusal(413, 'The body is over the limit of 64 KiB.');
+  },
+});

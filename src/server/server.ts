@@ -54,7 +54,7 @@ export async function startServer(
 ): Promise<RunningServer> {
   const secrets = Secrets.fromEnvironment();
   const stopping = new AbortController();
-  const log = (message: string): void => options.log(secrets.redactText(message));
+  const log = withoutRepeats((message) => options.log(secrets.redactText(message)));
   const stops: (() => Promise<void>)[] = [];
   const context: ServerContext = {
     ...{ store, secrets, log, metrics: new Registry(), stopping: stopping.signal },
@@ -80,4 +80,16 @@ export async function startServer(
     await stopParts();
     throw error;
   }
+}
+
+/** A fault that strikes every request is logged once a minute. */
+function withoutRepeats(log: (message: string) => void): (message: string) => void {
+  const recent = new Set<string>();
+  return (message) => {
+    if (recent.has(message)) return;
+    log(message);
+    if (recent.size >= 1000) return;
+    recent.add(message);
+    setTimeout(() => recent.delete(message), 60_000).unref();
+  };
 }

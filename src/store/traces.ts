@@ -1,8 +1,8 @@
 import { revisionId, type Span } from '../core/span.ts';
 import type { Backend } from './backend.ts';
 import { isBlank } from './erased.ts';
+import { commitmentOf } from './ledger.ts';
 import { readSpansBody } from './payloads.ts';
-import { sealed } from './sealed.ts';
 
 /** What has been sealed of a trace. */
 export interface SealedTrace {
@@ -21,7 +21,9 @@ export async function sealedTrace(backend: Backend, traceId: string): Promise<Se
   for (let id = ids.length > 0 ? revisionId(traceId, ids.length) : undefined; id !== undefined; trace.parts++) {
     const stored = await backend.get('spans', id);
     if (!stored || isBlank(stored)) return { ...trace, erased: true };
-    const { spans, replaces } = readSpansBody(sealed(stored));
+    // The run of a damaged revision is left as it is, for `verify` to report, and the trace goes on in a new one.
+    if (commitmentOf(stored.salt, stored.body) !== stored.commitment) return { ...trace, spans: [], parts: 0 };
+    const { spans, replaces } = readSpansBody(stored.body);
     trace.spans = [...spans, ...trace.spans];
     id = replaces;
   }

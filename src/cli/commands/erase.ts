@@ -1,4 +1,5 @@
 import { badInput } from '../../core/errors.ts';
+import { Secrets } from '../../core/secrets.ts';
 import { clip, plural } from '../../core/text.ts';
 import { firstLines } from '../../report/style.ts';
 import type { EraseResult } from '../../store/erase.ts';
@@ -25,6 +26,7 @@ const NOUNS: Record<string, string> = {
   scores: 'score sheet',
   judgment: 'cached judgment',
   code: 'code snapshot',
+  spans: 'span list',
 };
 
 export default async function erase(output: Output, options: EraseOptions): Promise<number> {
@@ -33,7 +35,16 @@ export default async function erase(output: Output, options: EraseOptions): Prom
   const location = storeLocation(options.store);
   // Opening for writing would make a store at a mistyped path, and report that it holds nothing.
   if (!preview) await withStore(location, 'read', async () => undefined);
-  const result = await withStore(location, preview ? 'read' : 'write', (store) => store.erase(request));
+  const result = await withStore(location, preview ? 'read' : 'write', async (store) => {
+    const waiting = await store.inbox.size();
+    if (waiting > 0 && preview)
+      output.warn(
+        `Not looked at yet: ${plural(waiting, 'trace')} in the inbox. With --yes they are sealed first, and searched too.`,
+      );
+    else if (waiting > 0)
+      await new (await import('../../ingest/sealer.ts')).Sealer(store, Secrets.fromEnvironment()).sealAll();
+    return store.erase(request);
+  });
 
   const matched = result.runs.length;
   const remaining = result.remaining.map((remnant) => ({

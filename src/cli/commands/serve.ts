@@ -1,8 +1,10 @@
 import { resolve } from 'node:path';
 import { badInput } from '../../core/errors.ts';
 import { printable } from '../../core/text.ts';
+import { approvalRoutes } from '../../server/routes/approvals.ts';
 import { langfuseRoutes } from '../../server/routes/langfuse.ts';
 import { recorderRoutes } from '../../server/routes/recorder.ts';
+import { traceRoutes } from '../../server/routes/traces.ts';
 import { guardsFor, type Part, type ServerOptions, startServer } from '../../server/server.ts';
 import { storeLocation } from '../../store/store.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
@@ -21,8 +23,9 @@ interface ServeOptions extends CommonOptions {
 export default async function serve(output: Output, flags: ServeOptions): Promise<number> {
   const location = storeLocation(flags.store);
   const options = serverOptions(flags);
+  if (flags.quietSeconds > 86_400) throw badInput('--quiet-seconds can be at most a day, 86400.');
   await guardsFor(options);
-  const parts: Part[] = [langfuseRoutes, recorderRoutes];
+  const parts: Part[] = [traceRoutes(flags.quietSeconds * 1000), approvalRoutes, langfuseRoutes, recorderRoutes];
   return withStore(location, 'write', async (store) => {
     const signalled = untilSignal();
     const server = await startServer(store, options, parts);

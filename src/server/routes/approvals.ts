@@ -1,0 +1,44 @@
+import { createRoute, z } from '@hono/zod-openapi';
+import { decide } from '../../gate/decide.ts';
+import { decisionText } from '../../gate/sign-off.ts';
+import { Refusal } from '../../ingest/http-body.ts';
+import type { Decision } from '../../store/payloads.ts';
+import { needs } from '../access.ts';
+import type { App, ServerContext } from '../context.ts';
+import { IdParam, json, REFUSALS, smallJson } from '../schema.ts';
+
+export const DecisionSchema = z
+  .object({
+    experiment: z.string(),
+    verdict: z.enum(['approved', 'rejected']),
+    actor: z.string(),
+    reason: z.string(),
+    decidedAt: z.string(),
+  })
+  .openapi('Decision') satisfies z.ZodType<Decision>;
+
+export function approvalRoutes(app: App, { store }: ServerContext): void {
+  const { middleware, security } = needs('approve');
+  const body = z.strictObject({ verdict: DecisionSchema.shape.verdict, reason: z.string().max(10_000).optional() });
+  const route = createRoute({
+    method: 'post',
+    path: '/api/experiments/{id}/decision',
+    summary: "Sign an experiment off, in the name of the token's holder",
+    middleware: [middleware, smallJson],
+    security,
+    request: { params: IdParam, body: { ...json('A rejection needs a reason', body), required: true } },
+    responses: {
+      201: json('It is sealed', DecisionSchema),
+      409: json('Someone decided first', z.object({ message: z.string(), decision: DecisionSchema })),
+      ...REFUSALS,
+    },
+  });
+  app.openapi(route, async (c) => {
+    const actor = c.get('caller')?.name;
+    if (actor === undefined) throw new Refusal(403, 'Nothing says who you are. Serve with --tokens or INQUEST_ACTOR.');
+    const request = { ...c.req.valid('json'), experiment: c.req.valid('param').id, actor };
+    const { recorded, decision } = await decide(store, request);
+    if (recorded) return c.json(decision, 201);
+    return c.json({ message: `It was already ${decisionText(decision)}`, decision }, 409);
+  });
+}

@@ -1,0 +1,112 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { TRIAL_TRACE_PREFIX } from '../../src/core/span.ts';
+import { traceRoutes } from '../../src/server/routes/traces.ts';
+import { openStore } from '../../src/store/store.ts';
+import { project } from '../support/project.ts';
+import { serveParts } from '../support/serving.ts';
+import { listed, NEVER_MS, post, sealer, span, toolSpan, traceId } from './support.ts';
+
+async function receiver(options) {
+  const server = await serveParts([traceRoutes(NEVER_MS)], options);
+  const deliver = async (...spans) => {
+    await post(server.url, spans);
+    await sealer(server.store).sealAll();
+  };
+  return { ...server, deliver };
+}
+const toolsOf = ({ run }) => run.steps.filter(({ kind }) => kind === 'tool').map(({ name }) => name);
+const bytesOf = ({ location }) =>
+  readdirSync(location)
+    .map((name) => readFileSync(join(location, name), 'latin1'))
+    .join('');
+
+test('a late span seals a revision, which takes the place of the earlier one', async () => {
+  const { store, deliver } = await receiver();
+  await deliver(span(1, 1), toolSpan(1, 2, 'find'));
+  await deliver(toolSpan(1, 3, 'refund'));
+  const [first, second] = [`${traceId(1)}-1`, `${traceId(1)}-2`];
+  expect(await listed(store)).toEqual([second]);
+  const newest = await store.findRun(traceId(1));
+  expect(newest.run.trace).toEqual({ id: traceId(1), revision: 2, replaces: first });
+  expect(toolsOf(newest)).toEqual(['find', 'refund']);
+  expect(toolsOf(await store.findRun(first))).toEqual(['find']);
+  expect(await store.verify()).toMatchObject({ ok: true, entries: 4 });
+});
+
+test('pitfall 48: a batch that comes again after its trace was sealed adds nothing', async () => {
+  const { store, deliver } = await receiver();
+  await deliver(toolSpan(1, 2, 'find'), span(1, 1), toolSpan(1, 2, 'find'));
+  await deliver(span(1, 1), toolSpan(1, 2, 'find'));
+  expect(toolsOf(await store.findRun('latest'))).toEqual(['find']);
+  expect([await store.feed.head(), await store.inbox.size()]).toEqual([2, 0]);
+});
+
+test('a trace that never ends goes on in another run, which says that it is not whole', async () => {
+  const { store, deliver } = await receiver();
+  for (let n = 1; n <= 22; n++) await deliver(toolSpan(1, n, `tool ${n}`));
+  expect(await listed(store)).toEqual([`${traceId(1)}-20`, `${traceId(1)}-22`]);
+  const rest = await store.findRun(traceId(1));
+  expect(toolsOf(rest)).toEqual(['tool 21', 'tool 22']);
+  expect(rest.run.captured.gaps).toContain("The trace's earlier spans are in another run.");
+});
+
+test("only quiet traces are due, a trial's waits longer, and a clock moved back strands none", async () => {
+  const { url, store } = await receiver();
+  const start = Date.now();
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => vi.useRealTimers());
+  const at = (seconds) => vi.setSystemTime(start + seconds * 1000);
+  const sealedAt = async (seconds) => {
+    at(seconds);
+    return (await sealer(store).sealQuiet(10_000)).sealed;
+  };
+  at(0);
+  await post(url, [span(1, 1), span(2, 1), span(TRIAL_TRACE_PREFIX.padEnd(32, '0'), 1)]);
+  at(8);
+  await post(url, [span(2, 2)]);
+  expect([await sealedAt(9), await sealedAt(10), await sealedAt(18), await sealedAt(899), await sealedAt(900)]).toEqual(
+    [0, 1, 1, 0, 1],
+  );
+  await post(url, [span(3, 1)]);
+  expect(await sealedAt(-3600)).toBe(1);
+});
+
+test('two sealers on one store seal each trace once', async () => {
+  const { url, store } = await receiver();
+  const other = await openStore(store.location, 'write');
+  await post(
+    url,
+    Array.from({ length: 50 }, (_, index) => span(index + 1, 1)),
+  );
+  const sweeps = await Promise.all([store, other].map((each) => sealer(each).sealQuiet(0)));
+  await other.close();
+  expect(sweeps[0].sealed + sweeps[1].sealed).toBe(50);
+  expect(await store.verify()).toMatchObject({ ok: true, entries: 100 });
+});
+
+test('pitfall 51: a key in a span is in neither the inbox nor the ledger', async () => {
+  const { url, store } = await receiver();
+  const key = 'sk-PLANTED0123456789abcdef';
+  await post(url, [span(1, 1, { 'http.request.header.authorization': 'hunter2hunter2', note: `use ${key}` })]);
+  expect(bytesOf(store)).toContain('use [redacted]');
+  await sealer(store).sealAll();
+  expect(bytesOf(store)).not.toMatch(/PLANTED|hunter2/);
+});
+
+test('pitfall 54: erasure takes every revision, the spans and the inbox, and a late span brings nothing back', async () => {
+  const app = project();
+  const { url, store, deliver } = await receiver({ store: app.path('.inquest') });
+  await deliver(span(1, 1, { note: 'Zebediah called' }), span(2, 1));
+  await deliver(span(1, 2, { 'user.id': 'u7' }));
+  await post(url, [span(3, 1, { 'user.id': 'u7', note: 'Zebediah wrote' })]);
+
+  expect((await app.inquest('erase --subject u7')).stderr).toContain('1 trace in the inbox');
+  expect(await app.json('erase --subject u7 --yes')).toMatchObject({ erased: 3, payloads: { spans: 3 } });
+  expect(bytesOf(store)).not.toContain('Zebediah');
+  await deliver(span(1, 3, { note: 'late' }));
+  await expect(store.findRun(traceId(1))).rejects.toThrow('was erased');
+  expect((await store.findRun(traceId(2))).run.steps).toHaveLength(1);
+  expect(await store.verify()).toMatchObject({ ok: true, erased: 6 });
+});
