@@ -102,7 +102,9 @@ export class Secrets {
     let changed = false;
     const fields = Object.entries(value).map(([key, item]) => {
       const clean = this.redact(item);
-      const exposed = typeof clean === 'string' && isSecretField(key) && !ONLY_A_MARK.test(clean);
+      // A span holds a header's values as a list.
+      const text = Array.isArray(clean) && key.includes('.header.') ? clean.join() : clean;
+      const exposed = typeof text === 'string' && isSecretField(key) && !ONLY_A_MARK.test(text);
       const field = [this.redactText(key), exposed ? REDACTED : clean];
       changed ||= field[0] !== key || field[1] !== item;
       return field;
@@ -120,8 +122,9 @@ export class Secrets {
   }
 }
 
+/** A span's attribute, such as `http.request.header.cookie`, goes by its last part. */
 function isSecretField(name: string): boolean {
-  return SUSPECT_FIELD.test(name) && SECRET_FIELD.test(name);
+  return SUSPECT_FIELD.test(name) && SECRET_FIELD.test(name.slice(name.lastIndexOf('.') + 1));
 }
 
 /** Replacing a short value, a plain word such as `postgres`, or a path would damage ordinary text. */

@@ -90,6 +90,9 @@ test('pitfall 51: a key in a span is in neither the inbox nor the ledger', async
   const { url, store } = await receiver();
   const key = 'sk-PLANTED0123456789abcdef';
   await post(url, [span(1, 1, { 'http.request.header.authorization': 'hunter2hunter2', note: `use ${key}` })]);
+  const values = [{ stringValue: 'session=hunter2' }];
+  const attributes = [{ key: 'http.request.header.cookie', value: { arrayValue: { values } } }];
+  await post(url, [span(1, 2, {}, { attributes })]);
   expect(bytesOf(store)).toContain('use [redacted]');
   await sealer(store).sealAll();
   expect(bytesOf(store)).not.toMatch(/PLANTED|hunter2/);

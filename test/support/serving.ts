@@ -12,12 +12,14 @@ export async function serveParts(parts, options = {}) {
   const store = await openStore(options.store ?? join(dir, 'store'), 'write');
   const logged = [];
   const server = await startServer(store, { port: 0, log: (line) => logged.push(line), ...options }, parts);
+  let closing;
+  const close = () => (closing ??= server.close());
   onTestFinished(async () => {
-    await server.close();
+    await close();
     await store.close();
     rmSync(dir, { recursive: true, force: true });
   });
-  return { ...server, store, logged };
+  return { url: server.url, close, store, logged };
 }
 
 /** The built `inquest serve` in a project, on a free port. `stop` shuts it down and gives its exit code and output. */
