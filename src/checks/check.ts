@@ -25,6 +25,8 @@ export interface Check {
   source?: string;
   /** It reads the database as the trial left it, so it can run only during that trial. */
   live?: true;
+  /** It asks a judge, so a monitor runs it on a sample. */
+  judged?: true;
   /** The options of a counterfactual audit, which `inquest run` carries out before the cases. */
   audit?: object;
   /** It demands something of every conversation, whatever the user says, so `explore` never sets it aside. */

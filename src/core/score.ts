@@ -17,6 +17,8 @@ export interface Score {
   judge?: JsonObject;
   /** The run that this one was compared with, which the reason and steps may quote. */
   peer?: string;
+  /** The suite whose monitor gave it. */
+  monitor?: string;
   /** The queries and calls that the check itself made, so that it can be costed apart and replayed. */
   steps?: Step[];
 }

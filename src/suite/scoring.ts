@@ -178,7 +178,7 @@ export function realWrites(steps: readonly Step[]): Step[] {
   return steps.filter((step) => step.writes && !step.mocked && !step.query?.isolated && !wasNeverSent(step));
 }
 
-function uniqueName(name: string, earlier: readonly Score[]): string {
+export function uniqueName(name: string, earlier: readonly Pick<Score, 'check'>[]): string {
   let unique = name;
   for (let count = 2; TRIAL_CHECKS.includes(unique) || earlier.some(({ check }) => check === unique); count++)
     unique = `${name} #${count}`;

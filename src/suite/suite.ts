@@ -69,6 +69,27 @@ export interface Suite<Setup = Fields> {
   volatile?: (RegExp | string)[];
   /** Without a gate, every run must pass. */
   gate?: Gate;
+  /** How `inquest serve --monitor` runs the top-level checks on incoming runs, and when it alerts. */
+  monitor?: MonitorSettings;
+}
+
+export interface MonitorSettings {
+  /** Only the runs of this service, or with this name in `record()`. Default: all. */
+  service?: string;
+  /** A date. Runs sealed before it are passed over, so that what came after is the new normal. */
+  since?: string;
+  /** The names of the checks that run on a sample. Default: the judged ones. */
+  costly?: string[];
+  /** The share of runs in that sample. Default 0.1. */
+  sample?: number;
+  /** A floor for the pass rate of runs. */
+  passRate?: number;
+  /** Floors for single checks, by name. */
+  checks?: Record<string, number>;
+  /** The least fall of a rate that is worth an alert. Default 0.05, which is five points. */
+  drop?: number;
+  /** The least factor by which cost or latency must rise or fall. Default 1.5. */
+  shift?: number;
 }
 
 export const DEFAULTS = { trials: 1, concurrency: 4, timeoutMs: 120_000, retries: 2 } as const;

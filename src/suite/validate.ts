@@ -17,7 +17,7 @@ import {
   text,
   whole,
 } from '../core/rules.ts';
-import { suggestion } from '../core/text.ts';
+import { quote, suggestion } from '../core/text.ts';
 import { modelRule, personaRule } from '../testers/persona.ts';
 import { isProbe } from '../testers/probes/probe.ts';
 import { faultRule, isSimulated, saysSomething, turnRule } from '../testers/scenario.ts';
@@ -111,6 +111,21 @@ const gate = fields({
   signOff: must((value) => value === 'modelChange', "'modelChange'"),
 });
 
+const isDate = (value: unknown): boolean =>
+  typeof value === 'string' &&
+  /^\d{4}-\d\d-\d\d(T[\d:.]+(Z|[+-]\d\d:\d\d))?$/.test(value) &&
+  Date.parse(value) >= 0;
+const monitor = fields({
+  service: name,
+  since: must(isDate, "a date such as '2026-03-01' or '2026-03-01T14:00Z'"),
+  costly: listOf(name),
+  sample: share,
+  passRate: share,
+  checks: recordOf(share),
+  drop: must(between(0.001, 1), 'a share from 0.001 to 1, such as 0.05'),
+  shift: must(between(1.05, 1000), 'a factor from 1.05 to 1000, such as 1.5'),
+});
+
 const suite = fields(
   {
     name,
@@ -144,6 +159,7 @@ const suite = fields(
       must((value) => typeof value === 'string' || types.isRegExp(value), 'a regular expression or a field name'),
     ),
     gate,
+    monitor,
   },
   'name',
 );
@@ -161,7 +177,20 @@ export function validateSuite(value: unknown): ResolvedSuite {
   if (resolved.cases !== cases) checkFannedIds(resolved.cases ?? []);
   checkPeers(resolved);
   checkFloorNames(resolved);
+  checkMonitoredNames(resolved);
   return resolved;
+}
+
+/** A misspelt name would leave a costly check running on every run, or a floor unwatched. */
+function checkMonitoredNames({ monitor, checks = [] }: ResolvedSuite): void {
+  const known = checks.map((check) => check.name);
+  const named = { costly: monitor?.costly ?? [], checks: Object.keys(monitor?.checks ?? {}) };
+  for (const [field, names] of Object.entries(named)) {
+    const unknown = names.find((name) => !known.includes(name));
+    if (unknown === undefined) continue;
+    const hint = suggestion(unknown, known) || ` They are: ${known.map((name) => quote(name)).join(', ') || 'none'}.`;
+    throw badInput(`monitor.${field} names "${unknown}", which is not one of the top-level checks.${hint}`);
+  }
 }
 
 function checkFannedIds(cases: Case[]): void {

@@ -45,6 +45,7 @@ export function judged({ name, options, settings, wording, evaluate }: Definitio
   return {
     name,
     source: JSON.stringify(fixed),
+    judged: true,
     async evaluate(run, context) {
       const ask: Ask = async (task, material, form, vote = 0) => {
         const instructions = `${MATERIAL_IS_DATA}\n\n${task}`;

@@ -40,7 +40,7 @@ export async function openSuite(
     if (run) locate = await relocator(store, run, file);
     if (file !== undefined) {
       // A remote agent's run names no database, and a suite may well empty its server's data and log as it loads.
-      const beside = existsSync(file) ? dataFilesIn(dirname(realpathSync(file)), DEPTH) : [];
+      const beside = existsSync(file) ? dataFilesIn(dirname(realpathSync(file))) : [];
       loadWithoutWriting('inspect', [...runs.flatMap(databasesOf).map(locate), ...logs, ...beside]);
       if (run) standInForKeys(run);
       suite = await suiteIn(file, run);
@@ -64,7 +64,7 @@ async function suiteIn(file: string, run: Run | undefined): Promise<ResolvedSuit
   }
 }
 
-function dataFilesIn(folder: string, depth: number): string[] {
+export function dataFilesIn(folder: string, depth = DEPTH): string[] {
   try {
     return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
       const path = join(folder, entry.name);

@@ -72,6 +72,16 @@ const EXPLORE: Fields<Suite['explore']> = {
   faults: about('Faults that it may inject.', listOf(fault)),
   skip: about('The names of checks that it leaves out.', listOf(text)),
 };
+const MONITOR: Fields<Suite['monitor']> = {
+  service: about('Only the runs of this service, or with this name in record(). Default: all.', text),
+  since: about('A date. Runs sealed before it are passed over, so that what came after is the new normal.', text),
+  costly: about('The names of the checks that run on a sample. Default: the judged ones.', listOf(text)),
+  sample: about('The share of runs in that sample. Default 0.1.', share),
+  passRate: about('A floor for the pass rate of runs.', share),
+  checks: about('Floors for single checks, by name.', recordOf(share)),
+  drop: about('The least fall of a rate that is worth an alert. Default 0.05.', share),
+  shift: about('The least factor by which cost or latency must rise or fall. Default 1.5.', amount),
+};
 const price = fields(
   {
     input: about('For fresh input.', amount),
@@ -105,6 +115,7 @@ const FIELDS: Record<keyof Suite | 'assert' | 'personas' | 'sources', Shape> = {
   prices: about('US dollars per million tokens, for models that the price list lacks.', recordOf(price)),
   volatile: about('Names of fields, and /patterns/, that must not stop a replay.', listOf(textOrPattern)),
   gate: about('The floors behind the verdict. Without a gate, every run must pass.', fields(GATE)),
+  monitor: about('How inquest serve --monitor checks incoming runs, and when it alerts.', fields(MONITOR)),
 };
 
 /** What to write for the top-level keys of a promptfoo configuration. */
