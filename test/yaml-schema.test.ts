@@ -56,7 +56,7 @@ test("it has every field that the suite's rules know", () => {
   const known = (fields) => namesListedBy(() => validateSuite({ name: 's', ...fields }));
   expect(Object.keys(properties).sort()).toEqual([...known(UNKNOWN), 'assert', 'personas', 'sources'].sort());
   expect(Object.keys(definitions.case.properties).sort()).toEqual([...known({ cases: [UNKNOWN] }), 'assert'].sort());
-  for (const part of ['gate', 'judge', 'tester', 'explore'])
+  for (const part of ['gate', 'judge', 'tester', 'explore', 'monitor'])
     expect(Object.keys(properties[part].properties).sort()).toEqual(known({ [part]: UNKNOWN }).sort());
 });
 

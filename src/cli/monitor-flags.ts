@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { loadWithoutWriting } from '../capture/scratch.ts';
 import { badInput } from '../core/errors.ts';
+import { Secrets } from '../core/secrets.ts';
 import { quote } from '../core/text.ts';
 import { monitoredChecks } from '../monitor/checker.ts';
 import { parseSchedule } from '../monitor/schedule.ts';
@@ -23,7 +24,8 @@ export interface MonitorFlags {
 /** Reads the flags and loads the suites, so that a mistake ends the command before it serves. */
 export async function monitoringFor(flags: MonitorFlags, location: string, log: (line: string) => void): Promise<Part> {
   const { monitor: paths = [], schedule = [] } = flags;
-  if (paths.length + schedule.length === 0) throw badInput('--webhook has nothing to post. Add --monitor or --schedule.');
+  if (paths.length + schedule.length === 0)
+    throw badInput('--webhook has nothing to post. Add --monitor or --schedule.');
   const webhook = webhookTarget(flags.webhook);
   const schedules = schedule.map(parseSchedule);
   const twice = schedules.find(({ file }, index) => schedules.findIndex((other) => other.file === file) < index);
@@ -44,11 +46,13 @@ async function loadSuites(paths: string[], location: string, log: (line: string)
     process.chdir(folder);
     const { suite } = await loadSuite(path);
     if (monitoredChecks(suite).length === 0)
-      throw badInput(`${path} has no top-level check that can judge a stored run. Add some beside its name: checks: [ … ].`);
+      throw badInput(
+        `${path} has no top-level check that can judge a stored run. Add some beside its name: checks: [ … ].`,
+      );
     for (const other of suites) refuseClash(path, suite, other);
     suites.push(suite);
   }
-  catchStrayErrors(log);
+  catchStrayErrors((message) => log(Secrets.fromEnvironment().redactText(message)));
   return suites;
 }
 

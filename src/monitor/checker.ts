@@ -75,7 +75,11 @@ export class Checker {
   async charge(scores: readonly Score[], sealedAt: string): Promise<void> {
     for (const { kind, model: call } of scores.flatMap(({ steps = [] }) => steps)) {
       if (kind !== 'judge' || !call || call.cached) continue;
-      await this.judging(sealedAt).budget.spend(() => call.cost ?? 0, new AbortController().signal, async () => ({ call }));
+      await this.judging(sealedAt).budget.spend(
+        () => call.cost ?? 0,
+        new AbortController().signal,
+        async () => ({ call }),
+      );
     }
   }
 
@@ -86,7 +90,9 @@ export class Checker {
     if (wasCutShort(run) ? had.length > 0 : missing.length === 0) return [];
     // By trace, so that its revisions are all in the sample or all out.
     const isSampled = seededRandom('monitor', run.trace?.id ?? run.id)() < this.sample;
-    const reason = history ? 'the run is too old for a costly check' : `the run is not in the sample of ${percent(this.sample)}`;
+    const reason = history
+      ? 'the run is too old for a costly check'
+      : `the run is not in the sample of ${percent(this.sample)}`;
     const checks = missing.map(({ check, costly }): Check => {
       if (costly && (history || !isSampled)) return { ...check, evaluate: () => ({ outcome: 'skipped', reason }) };
       const limitMs = Math.min(timeoutMs, LONGEST_BLOCK_MS);
@@ -117,7 +123,9 @@ function withoutBlocking<T>(timeout: number, work: () => T): T {
   try {
     return call.runInContext(scope, { timeout }) as T;
   } catch (error) {
-    throw codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT' ? new Error(`it blocked the server for ${timeout} ms`) : error;
+    throw codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT'
+      ? new Error(`it blocked the server for ${timeout} ms`)
+      : error;
   } finally {
     scope.work = undefined;
   }

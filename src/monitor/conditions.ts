@@ -39,7 +39,12 @@ export function detect(series: Series, condition: Condition, position: number): 
 }
 
 /** A few good runs are luck. It takes a whole window of them, or a change for the better as clear as an alert needs. */
-export function hasRecovered(series: Series, condition: Condition, position: number, at: Finding['resolvesAt']): boolean {
+export function hasRecovered(
+  series: Series,
+  condition: Condition,
+  position: number,
+  at: Finding['resolvesAt'],
+): boolean {
   const available = series.countAfter(position);
   return LENGTHS.some((length) => {
     if (length > available) return false;

@@ -74,7 +74,8 @@ export class Monitor {
         trouble = undefined;
         await (more ? yieldToOthers() : pause(POLL_MS, stopping));
       } catch (error) {
-        if (messageOf(error) !== trouble && !stopping.aborted) say(`It will keep trying after this: ${messageOf(error)}`);
+        if (messageOf(error) !== trouble && !stopping.aborted)
+          say(`It will keep trying after this: ${messageOf(error)}`);
         trouble = messageOf(error);
         await pause(RETRY_MS, stopping);
       }
@@ -133,7 +134,13 @@ export class Monitor {
       if (!run || !this.concerns(run, time)) continue;
       const stored = await this.stored(run.id);
       const history = Date.now() - Date.parse(time) > HISTORY_MS;
-      arrivals.push({ run, position: seq, sealedAt: time, history, had: stored && this.checker.own(run, stored.scores) });
+      arrivals.push({
+        run,
+        position: seq,
+        sealedAt: time,
+        history,
+        had: stored && this.checker.own(run, stored.scores),
+      });
     }
     for (const { had = [], sealedAt, history } of arrivals) if (!history) await this.checker.charge(had, sealedAt);
     return { arrivals, ...page };
@@ -159,7 +166,11 @@ export class Monitor {
 
   private async measure(run: Run, scores: Score[]): Promise<void> {
     const replaced = run.trace?.replaces === undefined ? undefined : await this.stored(run.trace.replaces);
-    this.around.metrics.count(this.suite.name, { run, scores, usage: totalUsage(run) }, replaced && totalUsage(replaced.run));
+    this.around.metrics.count(
+      this.suite.name,
+      { run, scores, usage: totalUsage(run) },
+      replaced && totalUsage(replaced.run),
+    );
   }
 
   private async watch({ run, had: scores, position, history }: Arrival, isLive: boolean): Promise<void> {

@@ -44,7 +44,10 @@ export class Outbox {
       const result = await sendWebhook(this.target, body, { retries: 0 });
       if (result.delivered) return;
       const isLast = result.lasting || signal.aborted;
-      const wait = Math.max(Math.min(1000 * 2 ** tried, LONGEST_WAIT_MS), Math.min(result.waitMs ?? 0, LONGEST_ASKED_MS));
+      const wait = Math.max(
+        Math.min(1000 * 2 ** tried, LONGEST_WAIT_MS),
+        Math.min(result.waitMs ?? 0, LONGEST_ASKED_MS),
+      );
       const next = isLast ? '"inquest alerts" still lists it.' : `Trying again in ${Math.ceil(wait / 1000)} s.`;
       this.failed(`The webhook did not take alert ${alert.id}: ${result.reason}. ${next}`);
       if (isLast) return;

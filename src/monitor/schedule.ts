@@ -43,11 +43,17 @@ export function parseSchedule(flag: string): Schedule {
   } catch {
     // The library's message speaks of its own classes.
   }
-  throw badInput(`--schedule: ${quote(when)} is neither an interval nor a cron pattern that ever comes. Write it ${USAGE}.`);
+  throw badInput(
+    `--schedule: ${quote(when)} is neither an interval nor a cron pattern that ever comes. Write it ${USAGE}.`,
+  );
 }
 
 /** Runs a suite until the server stops, one run at a time. `inquest` is what Node needs to start the command. */
-export async function keepSchedule(schedule: Schedule, inquest: readonly string[], around: Surroundings): Promise<void> {
+export async function keepSchedule(
+  schedule: Schedule,
+  inquest: readonly string[],
+  around: Surroundings,
+): Promise<void> {
   const { store, book, metrics, log, stopping } = around;
   const monitor = schedule.name;
   for (let due = schedule.next(undefined); due !== undefined; ) {
@@ -62,7 +68,11 @@ export async function keepSchedule(schedule: Schedule, inquest: readonly string[
     const news = { monitor, kind: 'scheduled-suite', subject: null, message, runs: [] };
     try {
       await book.refresh();
-      await book.raise({ ...news, state: verdict === 'pass' ? 'resolved' : 'firing', position: await store.feed.head() });
+      await book.raise({
+        ...news,
+        state: verdict === 'pass' ? 'resolved' : 'firing',
+        position: await store.feed.head(),
+      });
     } catch (error) {
       log(`Scheduled ${monitor}: no alert could be sealed. ${messageOf(error)}`);
     }
@@ -79,7 +89,10 @@ async function runOnce({ name, file }: Schedule, inquest: readonly string[], aro
       env: { ...env, INQUEST_STORE: around.store.location },
       stdio: ['ignore', 'pipe', 'pipe'],
     });
-    for (const [stream, kept, most] of [[child.stdout, stdout, MOST_OUTPUT], [child.stderr, stderr, 4000]] as const) {
+    for (const [stream, kept, most] of [
+      [child.stdout, stdout, MOST_OUTPUT],
+      [child.stderr, stderr, 4000],
+    ] as const) {
       stream.setEncoding('utf8').on('data', (text: string) => {
         kept.text = (kept.text + text).slice(-most);
       });
@@ -112,7 +125,10 @@ async function runOnce({ name, file }: Schedule, inquest: readonly string[], aro
 
 function resultIn(output: string): Result | undefined {
   try {
-    const { verdict, experiment, counts } = JSON.parse(output) as Pick<Result, 'verdict'> & { experiment: string; counts: object };
+    const { verdict, experiment, counts } = JSON.parse(output) as Pick<Result, 'verdict'> & {
+      experiment: string;
+      counts: object;
+    };
     const tally = Object.entries(counts).flatMap(([outcome, count]) => (count > 0 ? [`${count} ${outcome}`] : []));
     return { verdict, message: `The verdict of experiment ${experiment} is ${verdict} (${tally.join(', ')}).` };
   } catch {

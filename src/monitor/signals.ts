@@ -31,7 +31,13 @@ const LEAST_VERDICTS = 0.5;
 
 export function signalsFor(checks: readonly string[], settings: MonitorSettings = {}): Signal[] {
   const { drop = 0.05, shift: factor = 1.5 } = settings;
-  const rate = (kind: string, subject: string | null, what: string, floor: number | undefined, value: Signal['valueOf']) => ({
+  const rate = (
+    kind: string,
+    subject: string | null,
+    what: string,
+    floor: number | undefined,
+    value: Signal['valueOf'],
+  ) => ({
     ...{ subject, what, valueOf: value, series: new Series(hasHigherRate) },
     conditions: { [kind]: rateDrop(what, drop, floor) },
   });
@@ -44,12 +50,16 @@ export function signalsFor(checks: readonly string[], settings: MonitorSettings 
   });
   const floors = new Map(Object.entries(settings.checks ?? {}));
   return [
-    rate('pass-rate', null, 'The pass rate', settings.passRate, ({ run, scores }) => (wasCutShort(run) ? 0 : passed(scores))),
+    rate('pass-rate', null, 'The pass rate', settings.passRate, ({ run, scores }) =>
+      wasCutShort(run) ? 0 : passed(scores),
+    ),
     ...checks.flatMap((name) => {
       const own = ({ scores }: Seen): Score[] => scores.filter(({ check }) => check === name);
       return [
         rate('pass-rate', name, `The pass rate of ${quote(name)}`, floors.get(name), (seen) => passed(own(seen))),
-        rate('no-verdict', name, `The share of runs on which ${quote(name)} gives a verdict`, LEAST_VERDICTS, (seen) => decided(own(seen))),
+        rate('no-verdict', name, `The share of runs on which ${quote(name)} gives a verdict`, LEAST_VERDICTS, (seen) =>
+          decided(own(seen)),
+        ),
       ];
     }),
     amount(COST, ({ usage }) => (usage.costPartial ? undefined : (usage.cost ?? undefined))),

@@ -49,7 +49,15 @@ export class Watcher {
       if (isNews) {
         const { monitor, position } = this;
         const message = `The model ${quote(subject)} answered for the first time.`;
-        await this.book.raise({ monitor, kind: 'new-model', subject, state: 'firing', message, runs: [run.id], position });
+        await this.book.raise({
+          monitor,
+          kind: 'new-model',
+          subject,
+          state: 'firing',
+          message,
+          runs: [run.id],
+          position,
+        });
       }
       this.models.add(subject);
     }

@@ -112,9 +112,7 @@ const gate = fields({
 });
 
 const isDate = (value: unknown): boolean =>
-  typeof value === 'string' &&
-  /^\d{4}-\d\d-\d\d(T[\d:.]+(Z|[+-]\d\d:\d\d))?$/.test(value) &&
-  Date.parse(value) >= 0;
+  typeof value === 'string' && /^\d{4}-\d\d-\d\d(T[\d:.]+(Z|[+-]\d\d:\d\d))?$/.test(value) && Date.parse(value) >= 0;
 const monitor = fields({
   service: name,
   since: must(isDate, "a date such as '2026-03-01' or '2026-03-01T14:00Z'"),

@@ -1,17 +1,19 @@
 import { resolve } from 'node:path';
 import { badInput } from '../../core/errors.ts';
 import { printable } from '../../core/text.ts';
+import { alertRoutes } from '../../server/routes/alerts.ts';
 import { approvalRoutes } from '../../server/routes/approvals.ts';
 import { langfuseRoutes } from '../../server/routes/langfuse.ts';
 import { recorderRoutes } from '../../server/routes/recorder.ts';
 import { traceRoutes } from '../../server/routes/traces.ts';
 import { guardsFor, type Part, type ServerOptions, startServer } from '../../server/server.ts';
 import { storeLocation } from '../../store/store.ts';
+import type { MonitorFlags } from '../monitor-flags.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { untilSignal } from '../signals.ts';
 import { withStore } from '../with-store.ts';
 
-interface ServeOptions extends CommonOptions {
+interface ServeOptions extends CommonOptions, MonitorFlags {
   port: number;
   host: string;
   tokens?: string;
@@ -25,7 +27,15 @@ export default async function serve(output: Output, flags: ServeOptions): Promis
   const options = serverOptions(flags);
   if (flags.quietSeconds > 86_400) throw badInput('--quiet-seconds can be at most a day, 86400.');
   await guardsFor(options);
-  const parts: Part[] = [traceRoutes(flags.quietSeconds * 1000), approvalRoutes, langfuseRoutes, recorderRoutes];
+  const parts: Part[] = [
+    traceRoutes(flags.quietSeconds * 1000),
+    approvalRoutes,
+    alertRoutes,
+    langfuseRoutes,
+    recorderRoutes,
+  ];
+  if (flags.monitor || flags.schedule || flags.webhook !== undefined)
+    parts.push(await (await import('../monitor-flags.ts')).monitoringFor(flags, location, options.log));
   return withStore(location, 'write', async (store) => {
     const signalled = untilSignal();
     const server = await startServer(store, options, parts);

@@ -11,8 +11,10 @@ export function declareServing(command: Declare): void {
     .option('--monitor <suite>', "run this suite's checks on incoming runs, and alert; repeatable", repeated)
     .option('--schedule <suite=when>', "run a suite by cron or interval, as in 'canary.yaml=15m'; repeatable", repeated)
     .option('--webhook <url>', 'post alerts here too (default: $INQUEST_WEBHOOK_URL)');
-  command('alerts', 'list what monitors have raised, newest first', () => import('../commands/alerts.ts'))
-    .option('--firing', 'only those that have not resolved');
+  command('alerts', 'list what monitors have raised, newest first', () => import('../commands/alerts.ts')).option(
+    '--firing',
+    'only those that have not resolved',
+  );
   command('token <name>', 'make a token for serve, and print it once', () => import('../commands/token.ts'))
     .requiredOption('--role <role>', 'ingest, read or approve; repeatable', repeated)
     .option('--tokens <file>', 'the file that gets its hash (default: $INQUEST_TOKENS)');
