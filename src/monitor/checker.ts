@@ -1,19 +1,16 @@
-import { createContext, Script } from 'node:vm';
 import { Recorder } from '../capture/recorder.ts';
 import type { Check } from '../checks/check.ts';
-import { codeOf } from '../core/errors.ts';
 import { seededRandom } from '../core/random.ts';
 import { type Run, wasCutShort } from '../core/run.ts';
 import { MODEL_CHECK, type Score } from '../core/score.ts';
-import type { Secrets } from '../core/secrets.ts';
+import { Secrets } from '../core/secrets.ts';
 import { percent, quote } from '../core/text.ts';
 import { Judging, type JudgmentCache } from '../models/judging.ts';
 import { Scorer, uniqueName } from '../suite/scoring.ts';
 import { DEFAULTS, type Suite } from '../suite/suite.ts';
+import { CheckGuard } from './check-guard.ts';
 
 const SAMPLE = 0.1;
-/** How long a check may compute without a pause, during which the server answers nobody. */
-const LONGEST_BLOCK_MS = 5000;
 const DAYS_KEPT = 3;
 
 /** Why a check cannot judge a run from production, if it cannot. */
@@ -27,10 +24,10 @@ function obstacle({ live, peer, audit }: Check): string | undefined {
 export function monitoredChecks({ checks = [], monitor = {} }: Suite): { check: Check; costly: boolean }[] {
   const taken: { check: string }[] = [];
   return checks.flatMap((check) => {
-    const name = uniqueName(check.name, taken);
+    const name = uniqueName(Secrets.fromEnvironment().redactText(check.name), taken);
     taken.push({ check: name });
     const costly = monitor.costly?.includes(check.name) ?? check.judged === true;
-    const renamed: Check = { name, source: check.source, evaluate: (run, context) => check.evaluate(run, context) };
+    const renamed: Check = { name, evaluate: (run, context) => check.evaluate(run, context) };
     return obstacle(check) ? [] : [{ check: renamed, costly }];
   });
 }
@@ -43,6 +40,7 @@ export class Checker {
   private readonly secrets: Secrets;
   private readonly cache: JudgmentCache;
   private readonly sample: number;
+  private readonly guard: CheckGuard;
   /** A server runs for months, so the judge's budget is one for each day's runs. */
   private readonly days = new Map<string, Judging>();
 
@@ -53,6 +51,7 @@ export class Checker {
     this.secrets = secrets;
     this.cache = cache;
     this.sample = suite.monitor?.sample ?? SAMPLE;
+    this.guard = new CheckGuard(suite.timeoutMs ?? DEFAULTS.timeoutMs);
   }
 
   /** What the operator should know at the start. */
@@ -95,11 +94,11 @@ export class Checker {
       : `the run is not in the sample of ${percent(this.sample)}`;
     const checks = missing.map(({ check, costly }): Check => {
       if (costly && (history || !isSampled)) return { ...check, evaluate: () => ({ outcome: 'skipped', reason }) };
-      const limitMs = Math.min(timeoutMs, LONGEST_BLOCK_MS);
-      return { ...check, evaluate: (...given) => withoutBlocking(limitMs, () => check.evaluate(...given)) };
+      return this.guard.around(check);
     });
     const recorder = new Recorder({ secrets: this.secrets.fork(), prices });
     const scores = await new Scorer(checks, { recorder, timeoutMs, judging: this.judging(sealedAt) }).score(run);
+    this.guard.note(scores);
     await recorder.cleanUp();
     return scores.map((score) => ({ ...score, monitor }));
   }
@@ -110,23 +109,5 @@ export class Checker {
     this.days.set(day, judging);
     for (const old of [...this.days.keys()].slice(0, -DAYS_KEPT)) this.days.delete(old);
     return judging;
-  }
-}
-
-const call = new Script('work()');
-let scope: { work?: (() => unknown) | undefined } | undefined;
-
-/** A timer cannot end a loop, or a regular expression that a visitor's text has sent astray. This can. */
-function withoutBlocking<T>(timeout: number, work: () => T): T {
-  scope ??= createContext({});
-  scope.work = work;
-  try {
-    return call.runInContext(scope, { timeout }) as T;
-  } catch (error) {
-    throw codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT'
-      ? new Error(`it blocked the server for ${timeout} ms`)
-      : error;
-  } finally {
-    scope.work = undefined;
   }
 }

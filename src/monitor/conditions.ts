@@ -69,10 +69,15 @@ function examples(points: readonly Point[], holds: (value: number) => boolean): 
   return points.flatMap(({ run, value }) => (holds(value) ? [run] : [])).slice(-EXAMPLES);
 }
 
-const isGood = (value: number): boolean => value === 1;
+/** Of values that are 1 or 0. */
+function ones(points: readonly Point[]): number {
+  let sum = 0;
+  for (const { value } of points) sum += value;
+  return sum;
+}
 
 export function hasHigherRate(points: Point[], others: Point[]): boolean {
-  return exceeds(count(points, isGood), points.length, count(others, isGood), others.length);
+  return exceeds(ones(points), points.length, ones(others), others.length);
 }
 
 /** For values that are 1 or 0: the share of ones is `drop` or more below the reference's, or is below the floor. */
@@ -80,7 +85,7 @@ export function rateDrop(what: string, drop: number, floor = 0): Condition {
   return {
     test(recent, reference) {
       const { length } = recent;
-      const good = count(recent, isGood);
+      const good = ones(recent);
       const wereGood = reference.length - countBelow(reference, 1);
       const usual = wereGood / reference.length;
       const fell =
@@ -92,11 +97,11 @@ export function rateDrop(what: string, drop: number, floor = 0): Condition {
       const against = fell ? `down from ${percent(usual)}` : `below the floor of ${percent(floor)}`;
       return {
         message: `${what} is ${percent(good / length)} (${good} of the last ${length}), ${against}.`,
-        runs: examples(recent, (value) => !isGood(value)),
+        runs: examples(recent, (value) => value === 0),
         resolvesAt: { rate: Math.max(floor, fell ? usual - drop / 2 : 0) },
       };
     },
-    isNormal: (recent, { rate = 0 }) => count(recent, isGood) / recent.length >= rate,
+    isNormal: (recent, { rate = 0 }) => ones(recent) / recent.length >= rate,
     hasImproved: hasHigherRate,
   };
 }
@@ -125,6 +130,8 @@ export function shift({ what, show, least }: Measure, direction: 'rise' | 'fall'
       if (reference.length < SHORTEST_REFERENCE) return;
       for (const [name, share] of quantiles) {
         const usual = quantile(reference, share);
+        // Nearly every look ends here, before anything is sorted.
+        if (count(recent, beyond(moved(usual, factor))) < Math.floor(recent.length * (1 - share))) continue;
         const were = rises ? reference.length - countBelow(reference, usual, true) : countBelow(reference, usual);
         if (!exceeds(count(recent, beyond(usual)), recent.length, were, reference.length)) continue;
         const now = quantile(sortedValues(recent), share);

@@ -18,7 +18,8 @@ export class Series {
   window: Point[] = [];
   private reference: Point[] = [];
   private candidate: Point[] = [];
-  private sorted: Float64Array | undefined;
+  /** The first values in order of size, by how many they are. */
+  private readonly sorted = new Map<number, Float64Array>();
   private readonly isBetter: ((candidate: Point[], reference: Point[]) => boolean) | undefined;
 
   /** With `isBetter`, a later stretch that satisfies it becomes the reference. */
@@ -30,10 +31,10 @@ export class Series {
     if (this.window.push(point) <= WINDOW) return;
     const oldest = this.window.shift() as Point;
     if (this.reference.length < REFERENCE) {
-      this.reference.push(oldest);
-      this.sorted = undefined;
+      if (this.reference.push(oldest) === REFERENCE) this.sorted.clear();
     } else if (this.isBetter && this.candidate.push(oldest) === REFERENCE) {
-      if (this.isBetter(this.candidate, this.reference)) [this.reference, this.sorted] = [this.candidate, undefined];
+      if (this.isBetter(this.candidate, this.reference)) this.reference = this.candidate;
+      this.sorted.clear();
       this.candidate = [];
     }
   }
@@ -43,16 +44,19 @@ export class Series {
       const index = points.findLastIndex((point) => point.run === run);
       if (index < 0) continue;
       points.splice(index, 1);
-      if (points === this.reference) this.sorted = undefined;
+      if (this.reference.length < REFERENCE) this.sorted.clear();
       return;
     }
   }
 
   /** What the newest `count` values are compared with, sorted. While the reference is short, the window fills it. */
   before(count: number): Float64Array {
-    this.sorted ??= sortedValues(this.reference);
-    const room = Math.min(REFERENCE - this.reference.length, this.window.length - count);
-    return room > 0 ? sortedValues([...this.reference, ...this.window.slice(0, room)]) : this.sorted;
+    const available = Math.min(REFERENCE, this.reference.length + this.window.length - count);
+    // It grows in steps, to save sorting it again for every run.
+    const size = available - (available < 100 ? 0 : available % 20);
+    const sorted = this.sorted.get(size) ?? sortedValues([...this.reference, ...this.window].slice(0, size));
+    this.sorted.set(size, sorted);
+    return sorted;
   }
 
   /** How many values of the window came after this place in the ledger. */

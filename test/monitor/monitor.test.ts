@@ -202,6 +202,16 @@ test('a check that throws, hangs or loops is an error, and erased runs are passe
   expect(server.logged).toEqual([]);
 });
 
+test('a check that always hangs is rested, and an alert says that it gives no verdicts', async () => {
+  const { seal, watch, outcomes, alerts } = await production();
+  let calls = 0;
+  const stuck = checks.custom('stuck', () => new Promise(() => calls++));
+  const ids = await seal(30);
+  await (await watch({ checks: [stuck], timeoutMs: 300, concurrency: 1 })).caughtUp();
+  expect([await outcomes(ids.at(-1)), calls <= 3]).toEqual([{ stuck: 'error' }, true]);
+  expect(await alerts()).toMatchObject([{ kind: 'no-verdict', subject: 'stuck' }]);
+});
+
 test('a store that is briefly down loses no score, and no check runs twice', async () => {
   const { seal, watch, outcomes } = await production();
   let calls = 0;
