@@ -117,7 +117,7 @@ export class Forker extends Replayer {
   }
 
   /** Whether the nearest tool or retrieval around this place says that it does not write. */
-  private onlyReads(id: number | null): boolean {
+  protected onlyReads(id: number | null): boolean {
     return this.above(id).find(({ step }) => step.kind === 'tool' || step.kind === 'retrieval')?.step.writes === false;
   }
 }

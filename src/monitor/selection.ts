@@ -1,0 +1,32 @@
+import { InquestError } from '../core/errors.ts';
+import type { Run } from '../core/run.ts';
+import { isTrialTrace } from '../core/span.ts';
+import type { Change } from '../store/feed.ts';
+
+/** Which runs a shadow or a canary looks at. */
+export interface Selection {
+  /** An experiment's runs, in place of production's. */
+  experiment?: string;
+  /** Milliseconds since 1970. */
+  since?: number;
+  name?: string;
+}
+
+/** The run that an entry holds, if it is one of those asked for. A run with no time of its own has that of its sealing. */
+export function selectedRun(change: Change<'run'>, { experiment, since = 0, name }: Selection): Run | undefined {
+  const run = intact(change);
+  if (!run || (experiment === undefined ? !isProduction(run) : run.experiment !== experiment)) return undefined;
+  return Date.parse(run.startedAt ?? change.time) >= since && (name ?? run.name) === run.name ? run : undefined;
+}
+
+/** Undefined for what was erased. */
+export function intact<T>({ content, fault, seq }: { content?: T; fault?: string; seq: number }): T | undefined {
+  if (fault === 'tampered')
+    throw new InquestError('tampered', `Entry ${seq} of the store is not what was sealed. Run "inquest verify".`);
+  return content;
+}
+
+function isProduction({ origin, experiment, forkOf, trace }: Run): boolean {
+  const isLive = origin !== 'suite' && origin !== 'log';
+  return isLive && experiment === null && forkOf === undefined && !(trace && isTrialTrace(trace.id));
+}
