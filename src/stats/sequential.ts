@@ -12,12 +12,15 @@ export type Side = 'control' | 'candidate';
 export class SequentialDifference {
   pairs = 0;
   private total = 0;
+  private readonly sums = { control: { total: 0, count: 0 }, candidate: { total: 0, count: 0 } };
   /** How many pairs had each difference. */
   private readonly counts = new Map<number, number>();
   private readonly unpaired: Record<Side, number[]> = { control: [], candidate: [] };
 
   /** A value is paired with the newest free one of the other side, so that what changes over time strikes both alike. */
   add(side: Side, value: number): void {
+    this.sums[side].total += value;
+    this.sums[side].count++;
     const other = this.unpaired[side === 'control' ? 'candidate' : 'control'].pop();
     if (other === undefined) return void this.unpaired[side].push(value);
     const difference = side === 'candidate' ? value - other : other - value;
@@ -30,12 +33,13 @@ export class SequentialDifference {
     return this.pairs === 0 ? null : this.total / this.pairs;
   }
 
+  /** The values that found no partner can only stand in the way, as when one side fails after the other has stopped. */
   isAbove(bound: number, alpha: number): boolean {
-    return this.wealth(1, bound) >= 1 / alpha;
+    return this.overall > bound && this.wealth(1, bound) >= 1 / alpha;
   }
 
   isBelow(bound: number, alpha: number): boolean {
-    return this.wealth(-1, -bound) >= 1 / alpha;
+    return this.overall < bound && this.wealth(-1, -bound) >= 1 / alpha;
   }
 
   /** Each end is ever wrong with a chance of at most `alpha`. */
@@ -50,6 +54,11 @@ export class SequentialDifference {
       return low;
     };
     return [lowest(1), -lowest(-1)];
+  }
+
+  private get overall(): number {
+    const { control, candidate } = this.sums;
+    return candidate.total / candidate.count - control.total / control.count;
   }
 
   /** From 1, spread evenly over the stakes, after betting at fair odds that `sign` × the difference is above `bound`. */

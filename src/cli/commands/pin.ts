@@ -9,7 +9,10 @@ import { colour, scoreLine } from '../../report/style.ts';
 import { agentSuiteOf, databasesOf, loadAgentSuite } from '../../reproduce/origin.ts';
 import { makePin, type PinSettings } from '../../reproduce/pin/make-pin.ts';
 import { PinsFile } from '../../reproduce/pin/pins-file.ts';
-import { storeLocation } from '../../store/store.ts';
+import { isRemote } from '../../core/run.ts';
+import { someOf } from '../../gate/objection.ts';
+import { judgedBy } from '../../reproduce/pin/judged-by.ts';
+import { type ScoredRun, storeLocation } from '../../store/store.ts';
 import { catchStrayErrors } from '../../suite/stray-errors.ts';
 import { DEFAULTS } from '../../suite/suite.ts';
 import { Watchdog } from '../../suite/watchdog.ts';
@@ -28,11 +31,15 @@ export default async function pinCommand(output: Output, name: string, options: 
     const found = await store.findRun(name);
     return { recorded: found, path: await agentSuiteOf(store, found.run, options.suite) };
   });
-  const { run, scores } = recorded;
-  if (outcomeOf(scores) === 'pass' && !options.force)
-    throw badInput(`Run ${run.id} passed, so there is no failure to pin. Add --force to keep it as a case anyway.`);
+  const { run } = recorded;
+  // The scores of a run from elsewhere need not be this suite's, which has yet to judge it.
+  if (run.origin === 'suite') requireFailure(recorded, options);
   if (run.origin === 'log' || run.steps.some(({ query }) => query?.fingerprintOnly))
     throw badInput(`Run ${run.id} cannot be pinned: it holds no conversation with the rows that it read.`);
+  if (!run.tester && !run.messages.some(({ role }) => role === 'user'))
+    throw badInput(
+      `Run ${run.id} cannot be pinned: it holds no user message. Give record() its input, or let traces carry content.`,
+    );
   const suitePath = existsSync(path) ? realpathSync(path) : path;
   const file = new PinsFile(resolve(options.out ?? `${suitePath.replace(/\.\w+$/, '')}.pins.yaml`), suitePath);
 
@@ -45,7 +52,16 @@ export default async function pinCommand(output: Output, name: string, options: 
     output.exitNow(EXIT.inconclusive);
   });
 
-  const { pin, failed, runs, score, pseudonyms, needsOriginals, wholeTools } = await makePin(recorded, suite, options);
+  const { judged, foreign } = await judgedBy(suite, recorded);
+  requireFailure(judged, options);
+  const pinning = await makePin(judged, suite, options);
+  const { pin, failed, runs, score, pseudonyms, needsOriginals, wholeTools } = pinning;
+  const notes = [
+    ...wholeTools.map((tool) => `${tool} is pinned by its result, as Inquest cannot record what it does`),
+    ...(foreign.length > 0 ? [`the run failed ${someOf(foreign)}, which is not among the suite's checks`] : []),
+    ...(pinning.run && isRemote(pinning.run) ? ['the agent is remote, so its own tools run, on real data'] : []),
+    ...(failed > 0 && failed < runs ? ['it does not always fail, so run it with several --trials'] : []),
+  ];
   if (file.ids.includes(pin.id))
     throw badInput(`${file.path} already has the pin "${pin.id}". Remove it, or give another --id.`);
   const replaced = pseudonyms?.counts ?? {};
@@ -74,18 +90,23 @@ export default async function pinCommand(output: Output, name: string, options: 
     failed,
     runs,
     replaced,
+    notes,
   };
   output.result({ ...document, reason: failed > 0 ? score?.reason : why }, () => [
     isWritten
-      ? `${colour.green('PINNED')} ${pin.id} in ${shown}: ${failed > 0 ? `it fails ${failed} of ${runs} runs, with no database` : why}`
+      ? `${colour.green('PINNED')} ${pin.id} in ${shown}: ${failed > 0 ? `it fails ${failed} of ${runs} runs${pinning.run && isRemote(pinning.run) ? '' : ', with no database'}` : why}`
       : `${colour.yellow('NOT PINNED')} ${why}; --force writes it anyway`,
     ...(score ? [`  ${scoreLine(score)}`] : []),
     ...(isWritten && pseudonyms
       ? [row('replaced', `${counts.join(', ') || 'nothing'}; read the free text before you commit it`)]
       : []),
-    ...wholeTools.map((tool) => row('note', `${tool} is pinned by its result, as Inquest cannot record what it does`)),
-    ...(failed > 0 && failed < runs ? [row('note', 'it does not always fail, so run it with several --trials')] : []),
+    ...notes.map((note) => row('note', note)),
     ...(isWritten ? [row('run', output.command('run', shown))] : []),
   ]);
   return isWritten ? EXIT.fine : score ? EXIT.inconclusive : EXIT.finding;
+}
+
+function requireFailure({ run, scores }: ScoredRun, { force }: Options): void {
+  if (outcomeOf(scores) === 'pass' && !force)
+    throw badInput(`Run ${run.id} passed, so there is no failure to pin. Add --force to keep it as a case anyway.`);
 }

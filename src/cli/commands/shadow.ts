@@ -11,6 +11,7 @@ import { findInputs, type Inputs } from '../../monitor/shadow/inputs.ts';
 import { Shadow } from '../../monitor/shadow/shadow.ts';
 import { shadowText } from '../../monitor/shadow/view.ts';
 import { loadAgentSuite } from '../../reproduce/origin.ts';
+import { needsOnlyTheRun } from '../../reproduce/score-afterwards.ts';
 import { codePayload } from '../../store/payloads.ts';
 import { storeLocation } from '../../store/store.ts';
 import type { LoadedSuite } from '../../suite/load.ts';
@@ -98,7 +99,7 @@ function requireInputs(output: Output, { ids, names, unusable }: Inputs): void {
 async function loadCandidate(output: Output, path: string): Promise<LoadedSuite> {
   const loaded = await loadAgentSuite(path);
   const all = loaded.suite.checks ?? [];
-  const checks = all.filter(({ live, peer }) => !live && peer === undefined);
+  const checks = all.filter(needsOnlyTheRun);
   if (checks.length === 0)
     throw badInput(`${path} has no top-level checks on the path or the reply. Add some beside its name: checks: [ … ].`);
   const left = all.filter((check) => !checks.includes(check)).map(({ name }) => name);

@@ -1,6 +1,6 @@
 import { MATCHING_VERSION } from '../../capture/evidence.ts';
 import { type Message, type Run, type Step, wasCutShort } from '../../core/run.ts';
-import { spoken } from '../../reproduce/observed.ts';
+import { isObserved, spoken } from '../../reproduce/observed.ts';
 
 /**
  * The run as its last turn alone, with what came before as `given` history. The candidate plays only that turn, so the
@@ -9,7 +9,7 @@ import { spoken } from '../../reproduce/observed.ts';
 export function lastTurn(run: Run): Run | undefined {
   const { messages, harness } = run;
   const isUser = ({ role }: Message): boolean => role === 'user';
-  if (harness && !messages.slice(harness.given).some(isUser)) return messages.some(isUser) ? run : undefined;
+  if (!isObserved(run) && !messages.slice(harness?.given).some(isUser)) return messages.some(isUser) ? run : undefined;
 
   // A log may end with a goodbye that nothing answered.
   const end = wasCutShort(run) ? messages.length : messages.findLastIndex(({ role }) => role === 'assistant') + 1;

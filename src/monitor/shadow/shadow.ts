@@ -1,9 +1,8 @@
 import { ambient, outside, type Stray, within } from '../../capture/context.ts';
-import { Recorder } from '../../capture/recorder.ts';
 import { holdsUnrecorded } from '../../checks/path/values.ts';
 import { decode } from '../../core/codec.ts';
 import { badInput, InquestError, isInquestError } from '../../core/errors.ts';
-import type { Code, Harness, Run } from '../../core/run.ts';
+import type { Code, Harness, Run, Step } from '../../core/run.ts';
 import { Secrets } from '../../core/secrets.ts';
 import { Judging } from '../../models/judging.ts';
 import { betterForm, isObserved, LIKELIEST_FORM, observedCalls, type ResultForm } from '../../reproduce/observed.ts';
@@ -12,7 +11,7 @@ import { runPayload, scoresPayload } from '../../store/payloads.ts';
 import type { ScoredRun, Store } from '../../store/store.ts';
 import type { LoadedSuite } from '../../suite/load.ts';
 import { sealedSetup } from '../../suite/plan.ts';
-import { Scorer } from '../../suite/scoring.ts';
+import { scoreAfterwards } from '../../reproduce/score-afterwards.ts';
 import type { Staging } from '../../suite/staging.ts';
 import { DEFAULTS } from '../../suite/suite.ts';
 import { Trial, type TrialContext } from '../../suite/trial.ts';
@@ -26,6 +25,8 @@ export interface ShadowPair {
   /** The time that the candidate did not spend on calls which the original answered. */
   savedMs: number;
 }
+
+type Played = Omit<ShadowPair, 'original'>;
 
 /** Plays production runs against a suite's agent, and seals the candidates. The process must already be guarded. */
 export class Shadow {
@@ -59,18 +60,16 @@ export class Shadow {
     const recorded = await this.read(id);
     const turn = recorded && lastTurn(recorded);
     if (!recorded || !turn) return undefined;
-    let form: ResultForm | undefined = isObserved(recorded) ? LIKELIEST_FORM : undefined;
-    let played = await this.attempt(turn, form);
-    while (form && played?.candidate.run.steps.some(({ answeredBy }) => answeredBy === 'recording')) {
-      form = betterForm(form, played.candidate.run);
-      if (form) played = await this.attempt(turn, form);
+    let played: Played | undefined;
+    for (let form: ResultForm | undefined = LIKELIEST_FORM; form; ) {
+      const own = isObserved(recorded) ? [] : turn.steps;
+      const calls = observedCalls(turn, form, isObserved(recorded));
+      played = await this.attempt(turn, [...own, ...calls.map((call, at) => ({ ...call, id: own.length + at }))]);
+      form = played && betterForm(form, played.candidate.run, calls);
     }
     if (!played) return undefined;
 
-    const { suite, secrets, timeoutMs, judging } = this.context;
-    const recorder = new Recorder({ secrets: secrets.fork(), prices: suite.prices, isolate: 'all' });
-    const scores = await new Scorer(suite.checks ?? [], { recorder, timeoutMs, judging }).score(turn);
-    await recorder.cleanUp();
+    const scores = await scoreAfterwards(turn, this.context.suite, this.context.judging);
     // Sealing now would bring back what was erased while the candidate ran.
     if (!(await this.read(id))) return undefined;
     const { run, scores: own } = played.candidate;
@@ -82,9 +81,8 @@ export class Shadow {
     for (const trial of this.active.values()) trial.interrupt();
   }
 
-  private async attempt(turn: Run, form: ResultForm | undefined): Promise<Omit<ShadowPair, 'original'> | undefined> {
+  private async attempt(turn: Run, steps: Step[]): Promise<Played | undefined> {
     const { secrets, timeoutMs } = this.context;
-    const steps = form ? observedCalls(turn.steps, form) : turn.steps;
     const blocker = new WriteBlocker(steps, normaliserFor(turn, this.loaded), secrets, this.allowsRemote);
     const staging: Staging = {
       recorder: { handler: blocker, isolate: 'all' },

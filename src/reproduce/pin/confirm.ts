@@ -1,3 +1,4 @@
+import type { Run } from '../../core/run.ts';
 import { AGENT_CHECK, type Score } from '../../core/score.ts';
 import { Secrets } from '../../core/secrets.ts';
 import { Judging } from '../../models/judging.ts';
@@ -17,13 +18,15 @@ export interface Confirmation {
   score: Score | undefined;
   /** A tool that was stopped from reaching the world. */
   blockedTool?: string;
+  /** The last of the runs. */
+  run?: Run;
 }
 
 const RUNS = 3;
 const RUNS_IF_NOISY = 8;
 
-/** Runs the pin as `inquest run` would, without sealing. */
-export async function confirm(pin: Pin, suite: ResolvedSuite): Promise<Confirmation> {
+/** Runs the pin as `inquest run` would, without sealing. `crashed` says that the original did. */
+export async function confirm(pin: Pin, suite: ResolvedSuite, crashed: boolean): Promise<Confirmation> {
   const pinned = pinnedSuite(suite, { pins: [pin] });
   const context = {
     suite: pinned,
@@ -34,13 +37,14 @@ export async function confirm(pin: Pin, suite: ResolvedSuite): Promise<Confirmat
     judging: new Judging(suite.judge, undefined, suite.prices),
   };
   const result: Confirmation = { failed: 0, runs: 0, score: undefined };
-  // A pin that names its checks must fail those. A crash is another failure.
+  // A crash where the original had none is another failure, and may only mean that the pin does not fit the agent.
   const isFailure = ({ check, outcome }: Score): boolean =>
-    outcome === 'fail' || (check === AGENT_CHECK && !pin.checks);
+    outcome === 'fail' || (check === AGENT_CHECK && crashed);
   while (result.runs < (result.failed === result.runs ? RUNS : RUNS_IF_NOISY)) {
     const testCase = pinned.cases?.[0] as TrialCase;
     const staging = testCase.staging?.() as Staging;
     const { run, scores } = await new Trial(context, { ...testCase, staging: () => staging }, result.runs++).run();
+    result.run = run;
     const { blockedTool } = staging.recorder.handler as PinnedData;
     if (blockedTool !== undefined) return { ...result, score: scores[0], blockedTool };
     const isDown = ['network', 'rejected'].includes(

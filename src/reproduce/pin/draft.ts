@@ -5,7 +5,7 @@ import type { QueryRequest } from '../../capture/sources/types.ts';
 import { holdsUnrecorded } from '../../checks/path/values.ts';
 import { badInput } from '../../core/errors.ts';
 import { canonical, type Json, tryParse } from '../../core/json.ts';
-import type { Run, Step } from '../../core/run.ts';
+import type { Message, Run, Step } from '../../core/run.ts';
 import { AGENT_CHECK, type Score } from '../../core/score.ts';
 import type { ScoredRun } from '../../store/store.ts';
 import { assertionsOf, checksOf, type ResolvedCase, type ResolvedSuite } from '../../suite/cases.ts';
@@ -15,6 +15,7 @@ import type { Persona } from '../../testers/persona.ts';
 import { isProbe, repeatOf } from '../../testers/probes/probe.ts';
 import type { Turn } from '../../testers/scenario.ts';
 import { equalitiesIn } from '../fork/row-repair.ts';
+import { isObserved, observedCalls, type ResultForm, spoken } from '../observed.ts';
 import { caseOf } from '../then-and-now.ts';
 
 /** The run as a pin: first with its messages as they were said, and then, if it had one, with its persona. */
@@ -23,11 +24,13 @@ export function draftPins(
   suite: ResolvedSuite,
   id: string | undefined,
   wholeTools: string[],
+  form: ResultForm,
 ): Pin[] {
   const today: ResolvedCase | undefined = caseOf(suite, run);
   const { checks, upTo = run.messages.length } = failingChecks(scores, suite, today);
-  const given = run.harness?.given ?? run.messages.findIndex(({ role }) => role === 'user') + 1;
-  const history = given > 1 ? run.messages.slice(0, given) : undefined;
+  const given = givenIn(run);
+  const opening = isObserved(run) ? spoken(run.messages.slice(0, given)) : run.messages.slice(0, given);
+  const history = opening.length > 1 ? opening : undefined;
   const steps = run.steps.filter(({ after }) => after < upTo || upTo === run.messages.length);
   const drawn = steps.flatMap(({ kind, name, output }) =>
     kind === 'random' && name === 'random' ? Number(output) : [],
@@ -40,15 +43,23 @@ export function draftPins(
     vars: Object.fromEntries(Object.entries(run.vars).filter(([, value]) => !holdsUnrecorded(value))),
     history,
     user: undefined,
-    turns: saidTurns(run, history?.length ?? 0, upTo),
+    turns: saidTurns(run, history ? given : 0, upTo),
     faults: run.tester?.faults as Fault[] | undefined,
     now: Object(steps.find(({ kind }) => kind === 'clock')?.output).value,
     random: drawn.length > 0 ? drawn : undefined,
-    data: dataOf(run, steps, wholeTools),
+    data: dataOf(run, [...(isObserved(run) ? [] : leavesOf(steps, wholeTools)), ...observedCalls(run, form)]),
   };
   const { persona, script = [] } = run.tester ?? {};
   const turns = script.filter((part) => !Object(part).act) as Turn[];
   return persona ? [pin, { ...pin, user: persona as unknown as Persona, turns }] : [pin];
+}
+
+/** How many messages the agent got at first. A trace's earlier turns are history, as it holds none of their calls. */
+function givenIn({ harness, trace, messages, steps }: Run): number {
+  if (harness) return harness.given;
+  const isUser = ({ role }: Message): boolean => role === 'user';
+  const firstCall = steps.find(({ kind }) => kind === 'model' || kind === 'tool')?.after ?? messages.length;
+  return Math.max(messages.findIndex(isUser), trace ? messages.slice(0, firstCall).findLastIndex(isUser) : -1) + 1;
 }
 
 /** The failed checks that a pin can run. Where only one between turns failed, the conversation ends there. */
@@ -84,16 +95,20 @@ function saidTurns({ messages, tester }: Run, from: number, upTo: number): Turn[
   );
 }
 
-/** What a replay would answer, less the model. Of a run that was not watched, that is every tool's result. */
-function dataOf(run: Run, steps: Step[], wholeTools: string[]): Datum[] | undefined {
+/** What a replay would answer. */
+function leavesOf(steps: Step[], wholeTools: string[]): Step[] {
   const inside = new Set<number | null>();
+  return steps.filter((step) => {
+    const isTool = step.kind === 'tool' || step.kind === 'retrieval';
+    const isLeaf = step.effect || (isTool && wholeTools.includes(step.name));
+    if (inside.has(step.parent) || isLeaf) inside.add(step.id);
+    return isLeaf && !inside.has(step.parent) && !step.unfinished && (step.injected ?? 'instruction') === 'instruction';
+  });
+}
+
+function dataOf(run: Run, steps: Step[]): Datum[] | undefined {
   const data: Datum[] = [];
   for (const step of steps) {
-    const isTool = step.kind === 'tool' || step.kind === 'retrieval';
-    const isLeaf = step.effect || (isTool && (!run.harness || wholeTools.includes(step.name)));
-    if (inside.has(step.parent) || isLeaf) inside.add(step.id);
-    if (inside.has(step.parent) || !isLeaf || step.unfinished || (step.injected ?? 'instruction') !== 'instruction')
-      continue;
     const datum = datumOf(step, run);
     // The last answer to a question holds from then on, so a repeat of it adds nothing.
     if (
@@ -141,7 +156,7 @@ function datumOf(step: Step, run: Run): Datum | undefined {
     input,
     output: unplanted(output, run),
     error,
-    sync: step.async || !run.harness ? undefined : true,
+    sync: step.async ? undefined : true,
   };
 }
 

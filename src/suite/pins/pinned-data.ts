@@ -16,6 +16,7 @@ import { clip } from '../../core/text.ts';
 import { outputFor } from './driver-results.ts';
 import type { Datum, Pin, QueryDatum, RequestDatum, ToolDatum } from './pin.ts';
 import { answerFromRows } from './row-cache.ts';
+import { isByPosition } from './same-arguments.ts';
 
 /** Times, fresh ids and local ports, which differ on every run. */
 const VOLATILE =
@@ -114,7 +115,8 @@ export class PinnedData implements Handler {
 
   private tool(step: Step): Partial<Step> | undefined {
     const candidates = this.data<ToolDatum>('tool').filter(({ tool }) => tool === step.name);
-    const found = this.next(candidates, ({ input = [] }) => input, step.input ?? []);
+    const asked = step.input ?? [];
+    const found = this.next(candidates, ({ input = [] }) => (isByPosition(input, asked) ? asked : input), asked);
     if (!found && (step.mocked || (!step.effect && candidates.length === 0))) return undefined;
     if (!found) throw this.refuse(`${step.name}(${preview(step.input, 80)})`);
     const text = this.injector?.planted(step.name);
