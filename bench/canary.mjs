@@ -19,7 +19,10 @@ const SCENARIOS = [
   ['90%, 90% (equal)', { control: 0.9, candidate: 0.9 }],
   ['90%, 90%; a tenth of the traffic', { control: 0.9, candidate: 0.9, ...tenth }],
   ['60%, 60%', { control: 0.6, candidate: 0.6 }],
-  ['Equal, both falling from 90% to 70% as its traffic grows from 5% to 50%', { control: 0.9, candidate: 0.9, ...ramp }],
+  [
+    'Equal, both falling from 90% to 70% as its traffic grows from 5% to 50%',
+    { control: 0.9, candidate: 0.9, ...ramp },
+  ],
   ['90%, 95%', { control: 0.9, candidate: 0.95 }],
   ['90%, 70%', { control: 0.9, candidate: 0.7 }],
 ];
@@ -33,6 +36,12 @@ for (const [name, scenario] of SCENARIOS) {
   const [ours, naive] = ['sequential', 'naive'].map((method) => results.map((result) => result[method]));
   const median = ours.toSorted((a, b) => a.runs - b.runs)[Math.floor(rollouts / 2)];
   const runs = `${median.decision === 'hold' ? 'over ' : ''}${median.runs.toLocaleString('en')}`;
-  const cells = [shareOf(ours, 'promote'), shareOf(ours, 'roll-back'), runs, shareOf(naive, 'promote'), shareOf(naive, 'roll-back')];
+  const cells = [
+    shareOf(ours, 'promote'),
+    shareOf(ours, 'roll-back'),
+    runs,
+    shareOf(naive, 'promote'),
+    shareOf(naive, 'roll-back'),
+  ];
   console.log(`| ${name} | ${cells.join(' | ')} |`);
 }

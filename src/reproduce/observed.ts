@@ -2,8 +2,7 @@
 import { holdsUnrecorded } from '../checks/path/values.ts';
 import { snapshot } from '../core/codec.ts';
 import { isJsonObject, type Json, tryParse } from '../core/json.ts';
-import { replayable } from '../core/replayable.ts';
-import type { Message, Run, Step, ToolSelection } from '../core/run.ts';
+import { isRemote, type Message, type Run, type Step, type ToolSelection } from '../core/run.ts';
 
 /** How observed results are handed to the agent. */
 export interface ResultForm {
@@ -17,12 +16,15 @@ export interface ResultForm {
 export const LIKELIEST_FORM: ResultForm = { promised: [], asText: false };
 
 const WANTS_PROMISE = /\.(?:then|catch|finally) is not a function|can't be used in 'await'/;
-const WANTS_TEXT = /\[object Object\]|\.(?:trim|split|replace|startsWith|includes|toLowerCase) is not a function|JSON object must be str/;
+const WANTS_TEXT =
+  /\[object Object\]|\.(?:trim|split|replace|startsWith|includes|toLowerCase) is not a function|JSON object must be str/;
 const RESULT_IDS = ['tool_call_id', 'tool_use_id', 'call_id'];
 
 /** It came from outside a suite, and Inquest did not see inside its tools. */
 export function isObserved(run: Run): boolean {
-  return run.origin !== 'suite' && replayable(run) !== 'full';
+  return (
+    run.origin !== 'suite' && (!run.harness || isRemote(run) || run.steps.some(({ query }) => query?.fingerprintOnly))
+  );
 }
 
 /** The calls whose results alone are known, each as one effect at the top level. */
@@ -31,7 +33,8 @@ export function observedCalls(run: Run, form: ResultForm, withOwnSteps = isObser
   const isKnown = ({ output, error, unfinished }: Step): boolean =>
     !unfinished && (output !== undefined || error !== undefined) && !holdsUnrecorded(output);
   const shown = withOwnSteps ? own.filter(isKnown) : own;
-  const told = run.origin === 'suite' ? [] : toldCalls(run).filter(({ name }) => !shown.some((step) => step.name === name));
+  const told =
+    run.origin === 'suite' ? [] : toldCalls(run).filter(({ name }) => !shown.some((step) => step.name === name));
   return [...(withOwnSteps ? shown : []), ...told].map((step, id) => ({
     ...step,
     id,
@@ -77,14 +80,17 @@ function resultIn(value: Json | undefined, call: ToolSelection): Json | undefine
   if (isJsonObject(value)) {
     const answers = RESULT_IDS.some((key) => value[key] === call.id) || (value.id === call.id && 'response' in value);
     const result = answers ? (value.content ?? value.output ?? value.response) : undefined;
-    if (result !== undefined) return Array.isArray(result) && result.length === 1 ? (Object(result[0]).text ?? result) : result;
+    if (result !== undefined)
+      return Array.isArray(result) && result.length === 1 ? (Object(result[0]).text ?? result) : result;
   }
   return Object.values(value).reduce<Json | undefined>((found, item) => resultIn(item, call) ?? found, undefined);
 }
 
-function parsed(value: Json | undefined): Json | undefined {
+/** The structure that a log holds as text. */
+export function parsed(value: Json | undefined): Json | undefined {
   // Parsing would round a long id.
-  const isStructure = typeof value === 'string' && /^\s*(?:[[{]|null\s*$)/.test(value) && !/[:,[]\s*-?\d{16}/.test(value);
+  const isStructure =
+    typeof value === 'string' && /^\s*(?:[[{]|null\s*$)/.test(value) && !/[:,[]\s*-?\d{16}/.test(value);
   const found = isStructure ? tryParse(value) : undefined;
   return found === undefined ? value : snapshot(found);
 }

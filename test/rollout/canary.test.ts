@@ -82,7 +82,10 @@ test('crashes count against a variant, with or without scores', async () => {
 test.each([null, 'error', 'inconclusive'])('too many outcomes of %s hold', async (outcome) => {
   const { add, look } = await production();
   await Promise.all([add(200, 'a', 'pass'), add(170, 'b', 'pass'), add(30, 'b', outcome)]);
-  expect(await look()).toMatchObject({ decision: 'hold', reasons: [expect.stringContaining("30 of the candidate's 200")] });
+  expect(await look()).toMatchObject({
+    decision: 'hold',
+    reasons: [expect.stringContaining("30 of the candidate's 200")],
+  });
 });
 
 test('unknown outcomes within the limit neither promote a candidate nor sink it', () => {
@@ -117,5 +120,12 @@ test('a field is found by its name, its path or its dotted key', () => {
     metadata: { 'deployment.ring': 'early' },
   });
   const fields = ['model', 'version', 'name', 'vars.flags.arm', 'deployment.ring', 'setup.flags.arm'];
-  expect(fields.map((field) => valuesOf(run, field))).toEqual([['gpt', 'gpt-01'], ['1.2'], ['test'], ['2'], ['early'], []]);
+  expect(fields.map((field) => valuesOf(run, field))).toEqual([
+    ['gpt', 'gpt-01'],
+    ['1.2'],
+    ['test'],
+    ['2'],
+    ['early'],
+    [],
+  ]);
 });

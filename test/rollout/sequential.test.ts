@@ -13,7 +13,11 @@ function shares(scenario, decision, most = 2000) {
 test.each([
   ['promotions at the margin', { control: 0.9, candidate: 0.85 }, 'promote'],
   ['roll-backs of an equal variant', { control: 0.7, candidate: 0.7 }, 'roll-back'],
-  ['roll-backs of an equal variant with little traffic', { control: 0.7, candidate: 0.7, share: () => 0.1 }, 'roll-back'],
+  [
+    'roll-backs of an equal variant with little traffic',
+    { control: 0.7, candidate: 0.7, share: () => 0.1 },
+    'roll-back',
+  ],
 ])('with a look after every run, wrong %s stay under alpha, where a z-test does not', (_name, scenario, wrong) => {
   const { sequential, naive } = shares(scenario, wrong);
   expect(sequential).toBeLessThanOrEqual(ALPHA);

@@ -57,7 +57,9 @@ test('no way of writing reaches the database, the disk or the server, even where
   const shop = await openShop(REFUNDS);
   await shop.serveUsers(inputs(attempts.length));
   const world = worldOf(shop);
-  shop.become(`${attempts.map((way, at) => `if (id === ${at + 1}) try { ${way}; } catch {}`).join('\n')} return 'Hello.';`);
+  shop.become(
+    `${attempts.map((way, at) => `if (id === ${at + 1}) try { ${way}; } catch {}`).join('\n')} return 'Hello.';`,
+  );
 
   const { code, json, stderr } = await shop.inquest('shadow suite.mjs --json');
   expect(worldOf(shop)).toEqual(world);
@@ -89,7 +91,12 @@ test("of an imported log only the last turn is played and judged, on the log's t
   const { json, stderr } = await shop.inquest(`shadow suite.mjs --experiment ${experiment} --json`);
   expect([json.pairs, stderr]).toMatchObject([[{ before: 'pass', after: 'pass' }], '']);
   expect((await shop.work.json('show latest')).messages.at(-1).content).toBe('user,assistant,user lost OLD');
-  expect(await shop.inquest('shadow suite.mjs')).toMatchObject({ code: 2, stderr: expect.stringContaining('--experiment') });
+  const { steps } = await shop.work.json(`compare ${json.pairs[0].original} latest`);
+  expect(steps.filter(({ what }) => what === 'tool greet' || what === 'system')).toEqual([]);
+  expect(await shop.inquest('shadow suite.mjs')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--experiment'),
+  });
 });
 
 test('a remote agent gets no message unless the user says that it is safe', async () => {
@@ -98,7 +105,11 @@ test('a remote agent gets no message unless the user says that it is safe', asyn
   shop.work.edit('suite.mjs', 'import { checks', 'import { agents, checks');
   shop.work.edit('suite.mjs', ' agent, ', ` agent: agents.openai({ url: '${shop.server.url}/v1', model: 'm' }), `);
   const refused = await shop.inquest('shadow suite.mjs');
-  expect([refused.code, refused.stderr, shop.server.requests]).toEqual([2, expect.stringContaining('--remote-is-safe'), []]);
+  expect([refused.code, refused.stderr, shop.server.requests]).toEqual([
+    2,
+    expect.stringContaining('--remote-is-safe'),
+    [],
+  ]);
   const allowed = await shop.inquest('shadow suite.mjs --remote-is-safe --limit 2 --json');
   expect(allowed.json.pairs.map(({ original }) => original).sort()).toEqual(['live-1', 'live-2']);
   expect([allowed.code, shop.server.requests.length]).toEqual([0, 2]);

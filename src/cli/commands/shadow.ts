@@ -101,7 +101,9 @@ async function loadCandidate(output: Output, path: string): Promise<LoadedSuite>
   const all = loaded.suite.checks ?? [];
   const checks = all.filter(needsOnlyTheRun);
   if (checks.length === 0)
-    throw badInput(`${path} has no top-level checks on the path or the reply. Add some beside its name: checks: [ … ].`);
+    throw badInput(
+      `${path} has no top-level checks on the path or the reply. Add some beside its name: checks: [ … ].`,
+    );
   const left = all.filter((check) => !checks.includes(check)).map(({ name }) => name);
   if (left.length > 0) output.warn(`Left out, as they need a database or another case: ${someOf(left)}.`);
   return { ...loaded, suite: { ...loaded.suite, checks } };

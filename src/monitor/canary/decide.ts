@@ -75,7 +75,10 @@ export function decide(observations: readonly Observation[], { margin, alpha }: 
     return answer('roll-back', 'the candidate passes less often than the control');
   if (Math.min(...ends) > -margin || Math.max(...ends) < 0)
     return answer('hold', 'the runs that found no partner contradict those that did; both variants need traffic now');
-  return answer('hold', `${plural(all.pairs, 'pair')} cannot yet show that the candidate is ${wanted}, nor that it is worse`);
+  return answer(
+    'hold',
+    `${plural(all.pairs, 'pair')} cannot yet show that the candidate is ${wanted}, nor that it is worse`,
+  );
 }
 
 export function points(share: number): string {

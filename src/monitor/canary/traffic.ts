@@ -67,7 +67,10 @@ export class Traffic {
     const missing = [control, candidate].find((value) => !seen.has(value));
     if (missing === undefined) return;
     const others = [...seen].filter((value) => value !== control && value !== candidate);
-    const listed = someOf([...seen].map((value) => clip(value)), 20);
+    const listed = someOf(
+      [...seen].map((value) => clip(value)),
+      20,
+    );
     throw badInput(`No run has the ${by} "${missing}". Those seen are ${listed}.${suggestion(missing, others)}`);
   }
 
@@ -85,7 +88,9 @@ export class Traffic {
     const nameless = runs.filter(({ values, crashed }) => crashed && values.length === 0).length;
     return [
       ...(both > 0 ? [`${plural(both, 'run')} had both values, and counted for neither side`] : []),
-      ...(nameless > 0 ? [`${plural(nameless, 'run')} crashed with no ${this.split.by}, and counted for neither side`] : []),
+      ...(nameless > 0
+        ? [`${plural(nameless, 'run')} crashed with no ${this.split.by}, and counted for neither side`]
+        : []),
     ];
   }
 

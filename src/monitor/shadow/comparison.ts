@@ -61,9 +61,29 @@ export class ShadowComparison {
       gate: { alpha, errorRate, categoryGuard, maxCostIncrease, maxLatencyIncrease },
       baseline: resultsOf({ id: 'original', name: 'original', planned }, this.originals),
     });
-    const { cases = 0, before = null, after = null, p = null, detectableDrop = null, cost = null, latencyMs = null } = baseline ?? {};
+    const {
+      cases = 0,
+      before = null,
+      after = null,
+      p = null,
+      detectableDrop = null,
+      cost = null,
+      latencyMs = null,
+    } = baseline ?? {};
     const tools = Object.fromEntries(this.tools);
-    return { verdict, reasons, judged: cases, before, after, p, detectableDrop, cost, latencyMs, tools, pairs: this.pairs };
+    return {
+      verdict,
+      reasons,
+      judged: cases,
+      before,
+      after,
+      p,
+      detectableDrop,
+      cost,
+      latencyMs,
+      tools,
+      pairs: this.pairs,
+    };
   }
 
   private countTools({ steps }: Run, side: 'before' | 'after'): void {
@@ -78,7 +98,13 @@ export class ShadowComparison {
 function resultOf(original: ScoredRun, candidate: ScoredRun): PairResult {
   const [before, after] = [passed(original), passed(candidate)];
   const change =
-    before === undefined || after === undefined ? 'inconclusive' : before === after ? 'same' : after ? 'fixed' : 'broke';
+    before === undefined || after === undefined
+      ? 'inconclusive'
+      : before === after
+        ? 'same'
+        : after
+          ? 'fixed'
+          : 'broke';
   const { scores } = change === 'fixed' || (change === 'inconclusive' && after !== undefined) ? original : candidate;
   const telling = change === 'same' ? undefined : scores.find(({ outcome }) => outcome === outcomeOf(scores));
   return {

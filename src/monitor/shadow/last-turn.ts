@@ -28,7 +28,14 @@ export function lastTurn(run: Run): Run | undefined {
   const hadEarlierTurns = run.steps.some(({ after, kind }) => after < cut && kind !== 'span');
   return {
     ...run,
-    harness: { threadId: '', loadedAt: run.startedAt ?? '', settings: {}, matching: MATCHING_VERSION, ...harness, given: opening.length },
+    harness: {
+      threadId: '',
+      loadedAt: run.startedAt ?? '',
+      settings: {},
+      matching: MATCHING_VERSION,
+      ...harness,
+      given: opening.length,
+    },
     messages: [...opening, ...replies],
     output: replies.at(-1)?.content ?? '',
     steps: steps.map(moved),

@@ -6,12 +6,12 @@ import type { Code, Harness, Run, Step } from '../../core/run.ts';
 import { Secrets } from '../../core/secrets.ts';
 import { Judging } from '../../models/judging.ts';
 import { betterForm, isObserved, LIKELIEST_FORM, observedCalls, type ResultForm } from '../../reproduce/observed.ts';
+import { scoreAfterwards } from '../../reproduce/score-afterwards.ts';
 import { normaliserFor } from '../../reproduce/then-and-now.ts';
 import { runPayload, scoresPayload } from '../../store/payloads.ts';
 import type { ScoredRun, Store } from '../../store/store.ts';
 import type { LoadedSuite } from '../../suite/load.ts';
 import { sealedSetup } from '../../suite/plan.ts';
-import { scoreAfterwards } from '../../reproduce/score-afterwards.ts';
 import type { Staging } from '../../suite/staging.ts';
 import { DEFAULTS } from '../../suite/suite.ts';
 import { Trial, type TrialContext } from '../../suite/trial.ts';
@@ -89,7 +89,8 @@ export class Shadow {
       opening: turn.messages.slice(0, (turn.harness as Harness).given),
       prepare(recorder) {
         blocker.onProgress = () =>
-          blocker.miss && queueMicrotask(() => recorder.interrupt?.({ by: 'interrupted', reason: 'the shadow stopped' }));
+          blocker.miss &&
+          queueMicrotask(() => recorder.interrupt?.({ by: 'interrupted', reason: 'the shadow stopped' }));
         return within({ recorder, step: null }, () => blocker.copies.open({ ...turn, steps }, 'then', timeoutMs));
       },
       obstacle: () => blocker.miss && secrets.redactText(blocker.miss.message),

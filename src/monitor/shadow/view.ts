@@ -13,10 +13,12 @@ export function shadowText(result: ShadowResult, command: (...words: string[]) =
   const list = (change: PairResult['change']): string[] => {
     const found = having(change);
     return [
-      ...found.slice(0, LISTED).flatMap(({ original, candidate, score }) => [
-        `${colour.bold(change)} ${score ? scoreLine(score) : 'no check applied'}`,
-        `  ${colour.dim(command('compare', original, candidate))}`,
-      ]),
+      ...found
+        .slice(0, LISTED)
+        .flatMap(({ original, candidate, score }) => [
+          `${colour.bold(change)} ${score ? scoreLine(score) : 'no check applied'}`,
+          `  ${colour.dim(command('compare', original, candidate))}`,
+        ]),
       ...(found.length > LISTED ? [`… and ${found.length - LISTED} more ${change}; --json lists them all`] : []),
     ];
   };
@@ -36,7 +38,10 @@ export function shadowText(result: ShadowResult, command: (...words: string[]) =
     `${badge(verdict)} ${plural(pairs.length, 'pair')}: ${counts.join(', ')}`,
     ...reasons.map((reason) => `  ${clip(reason, 400)}`),
     row('pass rate', rates),
-    row('detects', detectableDrop === null ? 'no drop reliably; use more runs' : `a drop of about ${percent(detectableDrop)}`),
+    row(
+      'detects',
+      detectableDrop === null ? 'no drop reliably; use more runs' : `a drop of about ${percent(detectableDrop)}`,
+    ),
     row('tool calls', toolChanges || (Object.keys(result.tools).length > 0 ? 'as many of each' : 'none seen')),
     row('cost', shift(cost, dollars)),
     row('latency', shift(latencyMs, duration)),

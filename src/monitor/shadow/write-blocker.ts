@@ -55,7 +55,10 @@ export class WriteBlocker extends Forker {
       const twin = visit.recorded ?? this.takeSameCall(this.redact(step));
       const recorded = twin?.unfinished ? undefined : twin;
       if (recorded && (step.writes || recorded.effect)) return recorded;
-      if (step.writes) throw this.block(`${step.name}(${preview(visit.step.input, 160)}), which may write and which the original has no result for`);
+      if (step.writes)
+        throw this.block(
+          `${step.name}(${preview(visit.step.input, 160)}), which may write and which the original has no result for`,
+        );
     }
     if (step.kind === 'http' && step.writes && !visit.recorded) {
       // A search is often a POST, but nothing is read by a PUT or a DELETE.

@@ -38,8 +38,7 @@ export async function confirm(pin: Pin, suite: ResolvedSuite, crashed: boolean):
   };
   const result: Confirmation = { failed: 0, runs: 0, score: undefined };
   // A crash where the original had none is another failure, and may only mean that the pin does not fit the agent.
-  const isFailure = ({ check, outcome }: Score): boolean =>
-    outcome === 'fail' || (check === AGENT_CHECK && crashed);
+  const isFailure = ({ check, outcome }: Score): boolean => outcome === 'fail' || (check === AGENT_CHECK && crashed);
   while (result.runs < (result.failed === result.runs ? RUNS : RUNS_IF_NOISY)) {
     const testCase = pinned.cases?.[0] as TrialCase;
     const staging = testCase.staging?.() as Staging;

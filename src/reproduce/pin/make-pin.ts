@@ -1,10 +1,10 @@
 import { wasCutShort } from '../../core/run.ts';
 import { AGENT_CHECK } from '../../core/score.ts';
-import { betterForm, LIKELIEST_FORM, observedCalls } from '../observed.ts';
 import type { ScoredRun } from '../../store/store.ts';
 import type { ResolvedSuite } from '../../suite/cases.ts';
 import type { Pin } from '../../suite/pins/pin.ts';
 import { pinnedSuite } from '../../suite/pins/pinned-suite.ts';
+import { betterForm, LIKELIEST_FORM, observedCalls } from '../observed.ts';
 import { type Confirmation, confirm } from './confirm.ts';
 import { draftPins } from './draft.ts';
 import { pseudonymised, pseudonymsFor } from './personal-values.ts';
