@@ -114,6 +114,8 @@ export interface Captured {
   gaps?: string[];
   /** None of those gaps can hide a tool call or span: they are only in what steps hold. */
   pathIsWhole?: true;
+  /** Text that a trace does not hold, or not all of. A check that reads it is inconclusive. */
+  lost?: ('messages' | 'output')[];
 }
 
 export interface Ending {
@@ -166,6 +168,8 @@ export interface Step {
   error?: Json;
   /** Still running when the run ended. */
   unfinished?: true;
+  /** Its span came without some of its attributes, or without the content of a model call. */
+  incomplete?: true;
   /** Replay substitutes it instead of executing it. */
   effect?: true;
   /** It returned a promise. */

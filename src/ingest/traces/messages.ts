@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from '../../core/json.ts';
 import type { Message, ToolSelection } from '../../core/run.ts';
-import { listOf, objectOf, parsed, textAt } from './attributes.ts';
+import { listOf, objectOf, parsed, some, textAt } from './attributes.ts';
 import type { ChatMessage } from './reading.ts';
 
 const ROLES = new Map<string, Message['role']>([
@@ -29,6 +29,12 @@ export function chatMessages(value: Json | undefined, role: Message['role']): Ch
     ...(messages && system ? readMessage({ content: system }, 'system') : []),
     ...items.flatMap((item) => readMessage(item, role)),
   ];
+}
+
+/** For an attribute that always holds JSON: undefined if it is absent, hidden, or was cut at a length limit. */
+export function jsonMessages(value: Json | undefined, role: Message['role']): ChatMessage[] | undefined {
+  const data = parsed(value);
+  return typeof data === 'object' ? some(chatMessages(data, role)) : undefined;
 }
 
 function readMessage(item: Json, fallback: Message['role']): ChatMessage[] {

@@ -21,6 +21,8 @@ export interface Reading {
   /** Default: a plain span. A handoff is named after the agent that takes over. */
   kind?: 'span' | 'model' | 'tool' | 'retrieval' | 'handoff' | 'event';
   name?: string;
+  /** It is a whole agent or workflow at work, in a framework that also reports tool calls. */
+  isAgent?: true;
   /** A tool's arguments, a retrieval's query, or whatever else went in. On an outer span, it is the user's request. */
   input?: Json;
   /** For a retrieval, a list of texts, or of objects with a `content`. */
@@ -35,6 +37,9 @@ export interface Reading {
   reply?: ChatMessage[];
   /** `usageFrom` makes the usage. A missing cost comes from the price list. */
   model?: Partial<Pick<ModelCall, 'requested' | 'answered' | 'streamed' | 'usage' | 'cost' | 'firstTokenMs'>>;
+  responseId?: string;
+  /** The request listed tools, so a reply that selects none shows that none was wanted. */
+  offersTools?: true;
   /** Why the model stopped. */
   finish?: string;
   /** The request's parameters, under OpenAI's names, such as `temperature` and `max_tokens`. */
