@@ -12,8 +12,8 @@ export interface Experiment {
   /** How many runs a complete experiment holds; 0 for a search or an audit, which does not know beforehand. */
   planned: number;
   plan?: Plan;
-  /** The imported files. */
-  files?: { name: string; format: string; sha256: string }[];
+  /** The imported files. `reason` says why the first of a file's rejected spans was left out. */
+  files?: { name: string; format: string; sha256: string; rejectedSpans?: number; reason?: string }[];
 }
 
 export interface Plan {

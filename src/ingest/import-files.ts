@@ -8,17 +8,27 @@ import type { Run } from '../core/run.ts';
 import { Secrets } from '../core/secrets.ts';
 import { experimentPayload, runPayload, scoresPayload } from '../store/payloads.ts';
 import type { Store } from '../store/store.ts';
+import type { ScoredRun } from './dialect.ts';
 import { readRuns } from './index.ts';
+import { TraceFiles } from './trace-files.ts';
 
 const BATCH_BYTES = 8 * 1024 * 1024;
 
+export interface ImportPlan {
+  experiment: Experiment;
+  paths: readonly string[];
+  traces: TraceFiles;
+}
+
 /** Reads every file to its end, storing nothing, so that a bad one stops the import before it starts. */
-export async function planImport(paths: readonly string[]): Promise<Experiment> {
+export async function planImport(paths: readonly string[]): Promise<ImportPlan> {
+  const traces = new TraceFiles();
   const files: NonNullable<Experiment['files']> = [];
   let planned = 0;
   for (const path of paths) {
-    let format = '';
-    for await (const imported of readRuns(path)) {
+    const rejections = await traces.add(path);
+    let format = 'otlp';
+    for await (const imported of rejections ? [] : readRuns(path)) {
       format = imported.format;
       planned++;
     }
@@ -27,30 +37,35 @@ export async function planImport(paths: readonly string[]): Promise<Experiment> 
     const sha256 = hash.digest('hex');
     const twin = paths[files.findIndex((file) => file.sha256 === sha256)];
     if (twin) throw badInput(`${path} has the same content as ${twin}, so its runs would count twice. Leave one out.`);
-    files.push({ name: basename(path), format, sha256 });
+    files.push({ name: basename(path), format, sha256, ...rejections });
   }
-  return {
+  const experiment: Experiment = {
     id: newId(),
     origin: 'import',
     name: files.map(({ name }) => name).join(', '),
     startedAt: new Date().toISOString(),
-    planned,
+    planned: planned + traces.traceCount,
     files,
   };
+  return { experiment, paths, traces };
 }
 
-export async function importFiles(store: Store, experiment: Experiment, paths: readonly string[]): Promise<void> {
+export async function importFiles(store: Store, { experiment, paths, traces }: ImportPlan): Promise<void> {
   const secrets = Secrets.fromEnvironment();
   const places = new Places();
   await store.append(experimentPayload(experiment));
   let batch: Promise<unknown> = Promise.resolve();
   let bytes = 0;
-  for (const path of paths) {
+  const sources = paths
+    .filter((path) => !traces.has(path))
+    .map((path): [string, AsyncIterable<ScoredRun>] => [basename(path), readRuns(path)]);
+  sources.push(['trace', traces.runs(secrets)]);
+  for (const [name, runs] of sources) {
     let position = 0;
-    for await (const imported of readRuns(path)) {
+    for await (const imported of runs) {
       const clean = secrets.redact(imported);
-      const place = places.take(clean.run, `${basename(path)}#${++position}`);
-      const run: Run = { id: newId(), experiment: experiment.id, name: basename(path), ...clean.run, ...place };
+      const place = places.take(clean.run, `${name}#${++position}`);
+      const run: Run = { id: newId(), experiment: experiment.id, name, ...clean.run, ...place };
       const payload = runPayload(run);
       batch = Promise.all([
         batch,

@@ -33,7 +33,7 @@ function detect({ value, place }: Entry): Dialect {
   const dialect = DIALECTS.find((each) => each.recognises(Array.isArray(value) ? value[0] : value));
   if (dialect) return dialect;
   const known = DIALECTS.map((each) => each.description).join('; ');
-  throw problem(place, `the format is unknown. Convert it to one that Inquest reads: ${known}.`);
+  throw problem(place, `the format is unknown. Convert it to one that Inquest reads: ${known}; OTLP traces.`);
 }
 
 async function* prepend<T>(first: T, rest: AsyncIterable<T>): AsyncGenerator<T> {

@@ -1,6 +1,9 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
+import { pipeline } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { TextDecoder } from 'node:util';
+import { createGunzip } from 'node:zlib';
 import { codeOf, isInquestError, messageOf } from '../core/errors.ts';
 import { problem } from './entry.ts';
 
@@ -27,19 +30,28 @@ export async function* readLines(file: string, maxLength: number): AsyncGenerato
   yield { text, number };
 }
 
-/** Ends with an empty chunk, on which the decoder checks that the last character is whole. */
-async function* readChunks(file: string): AsyncGenerator<Buffer> {
+/** Inflates gzip. Ends with an empty chunk, on which a decoder checks that the last character is whole. */
+export async function* readChunks(file: string): AsyncGenerator<Buffer> {
   try {
     const found = await stat(file);
     if (found.isDirectory()) throw problem({ file }, 'this is a folder. Name the files in it instead.');
     if (!found.isFile()) throw problem({ file }, 'a pipe or device cannot be read twice. Save it to a file first.');
-    yield* createReadStream(file);
+    const isPacked = await isGzip(file);
+    const stream = createReadStream(file);
+    // A failure of either stream ends the reading below.
+    yield* isPacked ? pipeline(stream, createGunzip(), () => undefined) : stream;
     yield Buffer.alloc(0);
   } catch (error) {
     if (isInquestError(error)) throw error;
+    if (codeOf(error).startsWith('Z_'))
+      throw problem({ file }, `the gzip data is damaged (${messageOf(error)}). Copy or export the file again.`);
     if (codeOf(error) === 'ENOENT') throw problem({ file }, 'there is no such file. Check the path.');
     throw problem({ file }, `the file cannot be read (${messageOf(error)}). Check its path and permissions.`);
   }
+}
+
+async function isGzip(file: string): Promise<boolean> {
+  return (await buffer(createReadStream(file, { end: 1 }))).toString('hex') === '1f8b';
 }
 
 function encodingOf([first, second]: Buffer): string {

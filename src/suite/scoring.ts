@@ -3,6 +3,7 @@ import { keptSteps } from '../capture/evidence.ts';
 import type { Handler } from '../capture/handler.ts';
 import { Recorder } from '../capture/recorder.ts';
 import { type Check, type CheckContext, type Finding, inconclusive } from '../checks/check.ts';
+import { evaluateAroundLostText } from '../checks/lost-text.ts';
 import { type Run, type Step, wasCutShort } from '../core/run.ts';
 import { AGENT_CHECK, MODEL_CHECK, type Score, TESTER_CHECK, TRIAL_CHECKS } from '../core/score.ts';
 import { wasNeverSent } from '../core/usage.ts';
@@ -100,7 +101,9 @@ export class Scorer {
     const recorder = this.recorderFor(name);
     const context = new Context(recorder, judging, before?.value, peer);
     context.recorded = this.scoring.recorded?.find((score) => score.check === name);
-    const limited = runLimited<Finding>(recorder, timeoutMs, () => check.evaluate(run, context));
+    const limited = runLimited<Finding>(recorder, timeoutMs, () =>
+      run.captured.lost ? evaluateAroundLostText(check, run, context) : check.evaluate(run, context),
+    );
     const settle = (result: Limited<Finding>): Omit<Score, 'check'> => {
       const found = result.value ?? brokenCheck(result);
       // A live check may have read whole tables, and is never replayed.

@@ -22,11 +22,16 @@ export default async function importCommand(
     if (paths.length > 1) throw badInput(`${bundle} is a bundle, which keeps its own experiments. Import it alone.`);
     return fromBundle(output, bundle, location, options.key);
   }
-  const experiment = await planImport(paths);
+  const plan = await planImport(paths);
   if (options.key !== undefined)
     throw badInput('These files are not a bundle, and have no signature. Leave out --key.');
-  await withStore(location, 'write', (store) => importFiles(store, experiment, paths));
-  const { id, planned, files = [] } = experiment;
+  await withStore(location, 'write', (store) => importFiles(store, plan));
+  const { id, planned, files = [] } = plan.experiment;
+  for (const { rejectedSpans, reason = '' } of files)
+    if (rejectedSpans)
+      output.warn(
+        `Left out ${plural(rejectedSpans, 'span')} that cannot be read. The first is in ${clip(reason, 400)}.`,
+      );
   output.result({ experiment: id, runs: planned, files }, () => [
     `Sealed ${plural(planned, 'run')} from ${files.map(({ name, format }) => `${name} (${format})`).join(', ')} as experiment ${id}.`,
     `See them with: ${output.command('list', '--experiment', id)}`,

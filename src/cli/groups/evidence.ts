@@ -27,7 +27,7 @@ export function declareEvidence(command: Declare): void {
     .option('--key <file>', SIGNING_KEY);
   command(
     'import <file...>',
-    'seal chat logs, or tau-bench or tau2 results, as one experiment; or a bundle from export',
+    'seal OTLP traces, Langfuse exports, chat logs or tau-bench results as one experiment; or a bundle from export',
     () => import('../commands/import.ts'),
   ).option('--key <key>', `for a bundle: ${PUBLIC_KEY}`);
 }
