@@ -16,7 +16,8 @@ export interface Selection {
 export function selectedRun(change: Change<'run'>, { experiment, since = 0, name }: Selection): Run | undefined {
   const run = intact(change);
   if (!run || (experiment === undefined ? !isProduction(run) : run.experiment !== experiment)) return undefined;
-  return Date.parse(run.startedAt ?? change.time) >= since && (name ?? run.name) === run.name ? run : undefined;
+  const isNamed = name === undefined || name === run.name || name === run.metadata?.service;
+  return isNamed && Date.parse(run.startedAt ?? change.time) >= since ? run : undefined;
 }
 
 /** Undefined for what was erased. */
