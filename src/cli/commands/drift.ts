@@ -2,6 +2,7 @@ import { loadWithoutWriting } from '../../capture/scratch.ts';
 import { driftText } from '../../report/reproduce-view.ts';
 import { drift } from '../../reproduce/drift.ts';
 import { standInForKeys } from '../../reproduce/keys.ts';
+import { isObserved } from '../../reproduce/observed.ts';
 import { changesSince, databasesOf, relocator, suiteFileOf } from '../../reproduce/origin.ts';
 import { storeLocation } from '../../store/store.ts';
 import { loadModule, loadSuite } from '../../suite/load.ts';
@@ -25,7 +26,12 @@ export default function driftCommand(
 
     const result = await drift(run, locate);
     const changes = await changesSince(store, run, loaded);
-    output.result({ run: run.id, ...result, ...changes }, () => driftText(result, changes));
+    output.result({ run: run.id, ...result, ...changes }, () => [
+      ...driftText(result, changes),
+      ...(isObserved(run) && result.reads.length === 0
+        ? ['  It was only observed. Drift needs record() around the agent, and source() around its database.']
+        : []),
+    ]);
     if (result.drifted === null) return EXIT.inconclusive;
     return result.drifted ? EXIT.finding : EXIT.fine;
   });

@@ -1,8 +1,10 @@
 import { realpathSync } from 'node:fs';
 import { badInput } from '../../core/errors.ts';
 import { dollars, whole } from '../../core/rules.ts';
+import { isRemote } from '../../core/run.ts';
 import { explainText } from '../../report/explain-view.ts';
 import { explain } from '../../reproduce/explain/explain.ts';
+import { isObserved } from '../../reproduce/observed.ts';
 import { agentSuiteOf, databasesOf, relocator } from '../../reproduce/origin.ts';
 import { requireReplayable } from '../../reproduce/replay.ts';
 import { storeLocation } from '../../store/store.ts';
@@ -22,6 +24,10 @@ export default function explainCommand(output: Output, name: string, options: Op
   return withStore(storeLocation(options.store), 'read', async (store) => {
     const recorded = await store.findRun(name);
     const { run } = recorded;
+    if (isObserved(run) && (run.origin === 'import' || isRemote(run)))
+      throw badInput(
+        `Run ${run.id} was only observed, so its code, setup and data cannot be swapped. To see whether today's agent fails it too: ${output.command('pin', run.id, '--suite', 'FILE')}`,
+      );
     requireReplayable(run);
     if (run.variant)
       throw badInput(
