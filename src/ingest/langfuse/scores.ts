@@ -1,0 +1,45 @@
+import { snapshot } from '../../core/codec.ts';
+import { sha256 } from '../../core/hash.ts';
+import type { Json, JsonObject } from '../../core/json.ts';
+import { OUTCOMES, type Score } from '../../core/score.ts';
+import type { Span } from '../../core/span.ts';
+import { present } from '../dialect.ts';
+import { numberAt, objectOf, textAt } from '../traces/attributes.ts';
+import { importedScore } from '../traces/scores.ts';
+import { type LangfuseScore, nanoseconds, unwrapped } from './records.ts';
+
+/** The attribute of a span that is there only to carry a score. */
+export const SCORE = 'langfuse.score';
+
+/** A score as a span of its trace, so that it is stored, waited for and sealed as the trace's own spans are. */
+export function scoreSpan(given: LangfuseScore, traceId: string): Span {
+  const { id, name, value, stringValue, dataType, comment, metadata, timestamp } = given;
+  const observationId = given.observationId ?? (given.subject?.kind === 'observation' ? given.subject.id : null);
+  const score = present({ id, name, value, stringValue, dataType, comment, observationId });
+  const attributes = { [SCORE]: { ...score, ...present({ metadata: unwrapped(metadata) }) } };
+  const time = nanoseconds(timestamp);
+  // A score that is sent again is the same span. One that was changed is a new span, and the later one counts.
+  const spanId = sha256(JSON.stringify(snapshot([attributes, time]))).slice(0, 16);
+  return { traceId, id: spanId, parentId: null, name, start: time, end: time, attributes, resource: {}, scope: '' };
+}
+
+export function readScore(given: Json): Score {
+  const fields = objectOf(given);
+  const { value, dataType } = fields;
+  const name = textAt(fields, 'name') ?? 'score';
+  const explanation = textAt(fields, 'comment');
+  const own = ownScore(objectOf(objectOf(fields.metadata).inquest), name, explanation);
+  if (own) return own;
+  if (dataType === 'BOOLEAN' || typeof value === 'boolean')
+    return importedScore({ name, explanation, label: Boolean(Number(value)), value: Number(Boolean(Number(value))) });
+  // The number beside a category is only its place in a list.
+  const label = typeof value === 'string' ? value : textAt(fields, 'stringValue');
+  return importedScore({ name, explanation, label, value: label === undefined ? numberAt(fields, 'value') : undefined });
+}
+
+/** A score that `inquest send` made, which states its outcome. */
+export function ownScore(fields: JsonObject, check: string, reason = ''): Score | undefined {
+  const outcome = OUTCOMES.find((each) => each === fields.outcome);
+  const value = numberAt(fields, 'value');
+  return outcome && { check, outcome, reason, ...(value !== undefined && { value }) };
+}
