@@ -59,7 +59,7 @@ test('only a verdict decides, and a failure is not hidden by a namesake', async 
     ['toxic', 'inconclusive', 1],
     ['tone', 'inconclusive', undefined],
     ['review', 'fail', undefined],
-    ['review (2)', 'pass', undefined],
+    ['review #2', 'pass', undefined],
   ]);
   expect(outcomeOf(scores)).toBe('fail');
 });

@@ -16,8 +16,7 @@ export const langfuseExports: Dialect = {
     let last: Entry | undefined;
     for await (const document of documents) {
       last = document;
-      // A download is whole, so a file of them need not be held in memory.
-      for (const whole of traces.take(document)) yield scored(whole);
+      traces.take(document);
     }
     if (last && traces.holdsOnlyScores)
       throw problem({ file: last.place.file }, 'these are scores alone. Put them in one file with their observations.');
@@ -54,28 +53,26 @@ function listKey(value: Record<string, unknown>): string | undefined {
 class Traces {
   private readonly traces = new Map<string, Trace>();
   private readonly scores: LangfuseScore[] = [];
-  private wholes = 0;
 
   get holdsOnlyScores(): boolean {
-    return this.wholes + this.traces.size === 0 && this.scores.length > 0;
+    return this.traces.size === 0 && this.scores.length > 0;
   }
 
-  /** Gives the traces that came whole, and keeps the rest. */
-  *take(document: Entry): Generator<Trace> {
+  take(document: Entry): void {
     for (const entry of itemsOf(document)) {
       const value = entry.value as Record<string, unknown>;
       const part = (key: string): Entry => ({ value: value[key], place: within(entry.place, key) });
       const kind = kindOf(value);
-      if (kind === 'list') yield* this.take(part(listKey(value) as string));
+      if (kind === 'list') this.take(part(listKey(value) as string));
       else if (kind === 'score') this.scores.push(validate(score, entry));
       else if (kind === 'observation') this.addObservation(entry);
-      else if (kind === 'trace') yield* this.addTrace(validate(trace, entry));
+      else if (kind === 'trace') this.addTrace(validate(trace, entry));
       else if (kind === 'download') {
         const observations = itemsOf(part('observations')).map((each) => validate(observation, each));
         const head = value.trace ? validate(trace, part('trace')) : { id: observations[0]?.traceId ?? '' };
         const scores = value.scores ? itemsOf(part('scores')).map((each) => validate(score, each)) : [];
         const own = 'scores' in head ? (head.scores ?? []) : [];
-        yield* this.addTrace({ ...head, observations, scores: [...own, ...scores] });
+        this.addTrace({ ...head, observations, scores: [...own, ...scores] });
       } else if (!isObject(value) || !listKey(value) || (value[listKey(value) as string] as unknown[]).length > 0)
         throw problem(entry.place, 'this is no trace, observation or score of Langfuse. Correct it, or remove it.');
     }
@@ -89,11 +86,10 @@ class Traces {
     return this.traces.values();
   }
 
-  private *addTrace(given: Trace): Generator<Trace> {
-    if (given.observations?.length) {
-      this.wholes++;
-      yield given;
-    } else this.traces.set(given.id, { ...given, observations: this.traces.get(given.id)?.observations });
+  private addTrace(given: Trace): void {
+    const earlier = this.traces.get(given.id);
+    const observations = [...(earlier?.observations ?? []), ...(given.observations ?? [])];
+    this.traces.set(given.id, { ...given, observations, scores: [...(earlier?.scores ?? []), ...(given.scores ?? [])] });
   }
 
   private addObservation(entry: Entry): void {

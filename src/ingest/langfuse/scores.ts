@@ -1,4 +1,3 @@
-import { snapshot } from '../../core/codec.ts';
 import { sha256 } from '../../core/hash.ts';
 import type { Json, JsonObject } from '../../core/json.ts';
 import { OUTCOMES, type Score } from '../../core/score.ts';
@@ -9,7 +8,7 @@ import { importedScore } from '../traces/scores.ts';
 import { type LangfuseScore, nanoseconds, unwrapped } from './records.ts';
 
 /** The attribute of a span that is there only to carry a score. */
-export const SCORE = 'langfuse.score';
+const SCORE = 'langfuse.score';
 
 /** A score as a span of its trace, so that it is stored, waited for and sealed as the trace's own spans are. */
 export function scoreSpan(given: LangfuseScore, traceId: string): Span {
@@ -18,12 +17,23 @@ export function scoreSpan(given: LangfuseScore, traceId: string): Span {
   const score = present({ id, name, value, stringValue, dataType, comment, observationId });
   const attributes = { [SCORE]: { ...score, ...present({ metadata: unwrapped(metadata) }) } };
   const time = nanoseconds(timestamp);
-  // A score that is sent again is the same span. One that was changed is a new span, and the later one counts.
-  const spanId = sha256(JSON.stringify(snapshot([attributes, time]))).slice(0, 16);
+  // A score that is sent again under its id replaces itself.
+  const spanId = sha256(`score ${id ?? JSON.stringify([attributes, time])}`).slice(0, 16);
   return { traceId, id: spanId, parentId: null, name, start: time, end: time, attributes, resource: {}, scope: '' };
 }
 
-export function readScore(given: Json): Score {
+export function isScoreSpan({ attributes }: Span): boolean {
+  return attributes[SCORE] !== undefined;
+}
+
+/** The scores that a trace's spans carry, oldest first. */
+export function carriedScores(spans: readonly Span[]): Score[] {
+  return [...new Map(spans.filter(isScoreSpan).map((span) => [span.id, span])).values()]
+    .sort((a, b) => Number(a.start) - Number(b.start) || (a.id < b.id ? -1 : 1))
+    .map(({ attributes }) => readScore(attributes[SCORE]));
+}
+
+function readScore(given: Json | undefined): Score {
   const fields = objectOf(given);
   const { value, dataType } = fields;
   const name = textAt(fields, 'name') ?? 'score';

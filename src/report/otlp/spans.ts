@@ -88,6 +88,7 @@ function runAttributes(run: Run): JsonObject {
     'inquest.run.experiment': run.experiment,
     'inquest.run.case': run.case,
     'inquest.run.trial': run.trial,
+    'inquest.run.steps': run.steps.length,
     'inquest.run.captured': JSON.stringify(run.captured),
   });
 }

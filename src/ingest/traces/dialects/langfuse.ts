@@ -2,7 +2,6 @@ import { type Json, type JsonObject, mapValues } from '../../../core/json.ts';
 import type { Span } from '../../../core/span.ts';
 import { timeOf } from '../../fields.ts';
 import { promptIn, replyIn } from '../../langfuse/messages.ts';
-import { readScore, SCORE } from '../../langfuse/scores.ts';
 import { costIn, usageIn } from '../../langfuse/usage.ts';
 import { dataAt, listOf, objectOf, parsed, textAt, under } from '../attributes.ts';
 import type { Reading, SpanDialect } from '../reading.ts';
@@ -21,8 +20,6 @@ export const langfuse: SpanDialect = {
   mapped: /^langfuse\.|^(user|session)\.id$/,
 
   read(span) {
-    const score = span.attributes[SCORE];
-    if (score !== undefined) return { scores: [readScore(score)], aside: true };
     if (!Object.keys(span.attributes).some((key) => key.startsWith('langfuse.'))) return undefined;
     const own = under(span.attributes, 'langfuse.observation.');
     return { ...aboutTrace(span, own), ...aboutStep(span, own) };
@@ -46,7 +43,7 @@ function aboutStep(span: Span, own: JsonObject): Reading {
     };
   }
   const step = { kind, input: argumentsOf(input, kind), output, error };
-  if (kind !== 'model') return step;
+  if (kind !== 'model') return { ...step, ...(type === 'agent' && { isAgent: true }) };
 
   const isEmbedding = type === 'embedding';
   const firstToken = timeOf(dataAt(own, 'completion_start_time'));
