@@ -2,13 +2,14 @@ import { chat } from './chat.ts';
 import type { Dialect, ImportedRun } from './dialect.ts';
 import { readDocuments } from './documents.ts';
 import { type Entry, problem } from './entry.ts';
+import { langfuseExports } from './langfuse/exports.ts';
 import { tauBench } from './tau-bench.ts';
 import { tau2 } from './tau2.ts';
 
 export type { ImportedRun };
 
 // The first to recognise a file reads it, so the loosest format comes last.
-const DIALECTS: Dialect[] = [tauBench, tau2, chat];
+const DIALECTS: Dialect[] = [tauBench, tau2, langfuseExports, chat];
 
 /** Detects the format. Yields runs one at a time; JSON Lines is streamed, never held whole. */
 export async function* readRuns(path: string): AsyncGenerator<ImportedRun> {

@@ -4,6 +4,7 @@ import type { Json } from '../../core/json.ts';
 import { modelCallWith } from '../../core/model-call.ts';
 import type { Captured, ModelCall, Step } from '../../core/run.ts';
 import type { Span } from '../../core/span.ts';
+import { isScoreSpan } from '../langfuse/scores.ts';
 import { numberAt, textAt } from './attributes.ts';
 import { capturedOf, isIncomplete } from './captured.ts';
 import { countOnce } from './count-once.ts';
@@ -35,7 +36,7 @@ export function spansToSteps(spans: readonly Span[], epoch: number, callers: rea
 }
 
 export function nodesOf(spans: readonly Span[]): Node[] {
-  const nodes = treeOf(spans);
+  const nodes = treeOf(spans.filter((span) => !isScoreSpan(span)));
   countOnce(nodes);
   fillFromMessages(nodes);
   return nodes;

@@ -3,9 +3,11 @@ import type { Ending } from '../../core/run.ts';
 import type { Score } from '../../core/score.ts';
 import type { Span } from '../../core/span.ts';
 import { importedRun, type ScoredRun, setupOf } from '../dialect.ts';
+import { carriedScores } from '../langfuse/scores.ts';
 import { textAt } from './attributes.ts';
 import { capturedOf, rootOf } from './captured.ts';
 import { DIALECTS } from './dialects/index.ts';
+import { restoreSent } from './dialects/inquest.ts';
 import { dialogueOf } from './dialogue.ts';
 import { errorOf, nodesOf, stepsOf } from './steps.ts';
 import { isModel, type Node } from './tree.ts';
@@ -45,7 +47,8 @@ export function traceToRun(spans: readonly Span[]): ScoredRun {
     ending: endingOf(root),
     ...(Object.keys(metadata).length > 0 && { metadata }),
   });
-  return { run, scores: scoresOf(nodes) };
+  if (root) restoreSent(run, root.span.attributes, nodes.map(({ span }) => span.attributes));
+  return { run, scores: scoresOf(nodes, spans) };
 }
 
 function extentOf(nodes: readonly Node[]): { start?: bigint; end?: bigint } {
@@ -85,10 +88,11 @@ function endingOf(root: Node | undefined): Ending {
 }
 
 /** A later score stands in for an earlier one of its name, so those of different spans are numbered. */
-function scoresOf(nodes: readonly Node[]): Score[] {
+function scoresOf(nodes: readonly Node[], spans: readonly Span[]): Score[] {
   const seen = new Map<string, number>();
   return nodes
     .flatMap(({ reading }) => reading.scores ?? [])
+    .concat(carriedScores(spans))
     .map((score) => {
       const count = (seen.get(score.check) ?? 0) + 1;
       seen.set(score.check, count);
