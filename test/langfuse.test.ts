@@ -40,16 +40,28 @@ test.runIf(hasPython())('the real Langfuse SDK delivers a trace and its scores, 
   await Promise.race([once(app.child.stdout, 'data'), app]);
   const { run, scores } = await seal();
   expect(run).toMatchObject({ name: 'support', conversation: 's-1', subjects: ['u-8821'], code: { version: 'v12' } });
-  expect(run).toMatchObject({ setup: { model: 'gpt-4o', temperature: 0.2 }, metadata: { plan: 'gold', tags: ['live'] } });
+  expect(run).toMatchObject({
+    setup: { model: 'gpt-4o', temperature: 0.2 },
+    metadata: { plan: 'gold', tags: ['live'] },
+  });
   expect(run.messages.map(({ content }) => content)).toEqual(['Where is order 7?', 'It has shipped.']);
-  expect(run.steps).toMatchObject([{ kind: 'span' }, { kind: 'tool', name: 'find_order', input: { order_id: 7 } }, { kind: 'model' }]);
+  expect(run.steps).toMatchObject([
+    { kind: 'span' },
+    { kind: 'tool', name: 'find_order', input: { order_id: 7 } },
+    { kind: 'model' },
+  ]);
   expect(totalUsage(run)).toMatchObject({ modelCalls: 1, inputTokens: 100, cachedTokens: 80, outputTokens: 5 });
   expect(scores).toMatchObject([{ check: 'helpful', value: 0.9, outcome: 'inconclusive' }]);
 
   app.child.stdin.end(run.trace.id);
   expect((await app).stderr).toBe('');
   const late = await seal();
-  expect(late.run).toMatchObject({ trace: { revision: 2 }, steps: run.steps, durationMs: run.durationMs, captured: run.captured });
+  expect(late.run).toMatchObject({
+    trace: { revision: 2 },
+    steps: run.steps,
+    durationMs: run.durationMs,
+    captured: run.captured,
+  });
   expect(late.scores.map(({ outcome }) => outcome)).toEqual(['inconclusive', 'fail']);
 });
 
@@ -64,30 +76,50 @@ test('scores need a token, a bad one is rejected alone, and a changed one replac
   expect((await post('scores', good, {})).status).toBe(401);
   expect((await post('scores', { ...good, value: {} })).status).toBe(400);
   const partly = await post('scores', [good, { name: 'mood', value: 1, sessionId: 's' }]);
-  expect([partly.status, await partly.json()]).toMatchObject([207, { accepted: 1, errors: [{ message: /Item 2.*traceId/ }] }]);
+  expect([partly.status, await partly.json()]).toMatchObject([
+    207,
+    { accepted: 1, errors: [{ message: expect.stringMatching(/Item 2.*traceId/) }] },
+  ]);
   expect(await seal()).toMatchObject({ run: { steps: [], captured: { tools: false } }, scores: [{ outcome: 'fail' }] });
 
-  const batch = [{ id: 'e1', type: 'score-create', body: { ...good, value: 'pass' } }, { id: 'e2', type: 'trace-create' }];
-  expect(await (await post('ingestion', { batch })).json()).toMatchObject({ successes: [{ id: 'e1' }], errors: [{ id: 'e2', status: 400 }] });
+  const batch = [
+    { id: 'e1', type: 'score-create', body: { ...good, value: 'pass' } },
+    { id: 'e2', type: 'trace-create' },
+  ];
+  expect(await (await post('ingestion', { batch })).json()).toMatchObject({
+    successes: [{ id: 'e1' }],
+    errors: [{ id: 'e2', status: 400 }],
+  });
   expect((await seal()).scores).toMatchObject([{ check: 'review', outcome: 'pass' }]);
 });
 
 test('Ctrl-C during a pull keeps what came and says how to get the rest; no key is stored', async () => {
   const user = project();
   let pulling;
-  const before = ({ path }) => path === `traces/${aTrace(1).id}` && pulling.child.kill('SIGINT') && new Promise(() => {});
+  const before = ({ path }) =>
+    path === `traces/${aTrace(1).id}` && pulling.child.kill('SIGINT') && new Promise(() => {});
   const traces = [aTrace(1), aTrace(2, { metadata: { echo: KEYS.LANGFUSE_SECRET_KEY } })];
-  pulling = user.start([CLI, 'pull', 'traces', '--from', '2026-01-06'], (await standIn({ version: 3, traces, before })).env);
+  pulling = user.start(
+    [CLI, 'pull', 'traces', '--from', '2026-01-06'],
+    (await standIn({ version: 3, traces, before })).env,
+  );
   const { code, stdout } = await pulling.done;
-  expect([code, stdout]).toEqual([2, expect.stringMatching(/Sealed 1 of 2 traces.*\n.*--to 2026-01-06T10:01:00.001Z --limit 1/)]);
+  expect([code, stdout]).toEqual([
+    2,
+    expect.stringMatching(/Sealed 1 of 2 traces.*\n.*--to 2026-01-06T10:01:00.001Z --limit 1/),
+  ]);
   expect(user.storeBytes()).toContain('Where is order 2?');
   expect(user.storeBytes()).not.toContain(KEYS.LANGFUSE_SECRET_KEY);
 });
 
 test('a pulled dataset runs as a suite, and a send that is partly rejected exits 2', async () => {
-  const items = [anItem('007', 'no', { expectedOutput: 'no' }), anItem('b', { question: 'a: #1' }, { expectedOutput: 'x' })];
+  const items = [
+    anItem('007', 'no', { expectedOutput: 'no' }),
+    anItem('b', { question: 'a: #1' }, { expectedOutput: 'x' }),
+  ];
   const rejection = { accepted: 1, rejected: 1, errors: [{ message: 'Name too long' }] };
-  const before = ({ method, path }) => method === 'POST' && [path === 'scores' ? 207 : 200, { 'content-type': 'application/json' }, rejection];
+  const before = ({ method, path }) =>
+    method === 'POST' && [path === 'scores' ? 207 : 200, { 'content-type': 'application/json' }, rejection];
   const { env } = await standIn({ items, before });
   const user = project({
     'agent.js': 'export default ({ messages }) => messages.at(-1).content;',
@@ -96,5 +128,8 @@ test('a pulled dataset runs as a suite, and a send that is partly rejected exits
   expect(await user.json('pull dataset qa/refunds --out cases.yaml', env)).toMatchObject({ cases: 2 });
   expect((await user.json('run suite.yaml')).counts).toMatchObject({ pass: 1, fail: 1 });
   const sent = await user.inquest('send --experiment latest --to langfuse --json', env);
-  expect([sent.code, sent.json]).toMatchObject([2, { runs: 2, complete: false, scores: { sent: 1, rejected: 1 }, problems: ['Name too long'] }]);
+  expect([sent.code, sent.json]).toMatchObject([
+    2,
+    { runs: 2, complete: false, scores: { sent: 1, rejected: 1 }, problems: ['Name too long'] },
+  ]);
 });

@@ -18,7 +18,12 @@ export function aTrace(n, fields = {}) {
   return {
     ...{ id, name: 'support', timestamp: at(0), userId: `user-${n}`, sessionId: 's1', tags: ['live'], ...STAMPS },
     observations: [
-      child('root', 'SPAN', 0, { parentObservationId: null, endTime: at(900), input: question, output: answer.content }),
+      child('root', 'SPAN', 0, {
+        parentObservationId: null,
+        endTime: at(900),
+        input: question,
+        output: answer.content,
+      }),
       child('find_order', 'TOOL', 100, { input: { id: n }, output: { status: 'shipped' } }),
       child('answer', 'GENERATION', 300, {
         ...{ model: 'gpt-4o', input: [{ role: 'user', content: question }], output: answer },
@@ -32,7 +37,17 @@ export function aTrace(n, fields = {}) {
 
 export function anItem(id, input, fields = {}) {
   const unset = { expectedOutput: null, metadata: null, sourceTraceId: null, sourceObservationId: null };
-  return { id, input, status: 'ACTIVE', datasetId: 'd1', datasetName: 'qa/refunds', mediaReferences: [], ...unset, ...STAMPS, ...fields };
+  return {
+    id,
+    input,
+    status: 'ACTIVE',
+    datasetId: 'd1',
+    datasetName: 'qa/refunds',
+    mediaReferences: [],
+    ...unset,
+    ...STAMPS,
+    ...fields,
+  };
 }
 
 /**
@@ -89,16 +104,25 @@ function readV3(path, query, traces) {
 
 function readV4(path, query, traces) {
   if (path === 'v3/scores') {
-    const scores = traces.filter(({ id }) => query.get('traceId').split(',').includes(id)).flatMap((each) => each.scores);
+    const scores = traces
+      .filter(({ id }) => query.get('traceId').split(',').includes(id))
+      .flatMap((each) => each.scores);
     const more = { source: 'API', environment: 'default', ...STAMPS };
-    return byCursor(scores.map(({ traceId, ...rest }) => ({ ...rest, ...more, subject: { kind: 'trace', id: traceId } })), query);
+    return byCursor(
+      scores.map(({ traceId, ...rest }) => ({ ...rest, ...more, subject: { kind: 'trace', id: traceId } })),
+      query,
+    );
   }
   if (path !== 'v2/observations') return undefined;
   const text = (value) => (typeof value === 'string' ? value : JSON.stringify(value));
   const expanded = query.get('expandMetadata')?.split(',') ?? [];
   const cut = ([key, value]) => [key, expanded.includes(key) ? value : value.slice(0, 200)];
   const holds = (row, { column, operator, value }) =>
-    operator === 'any of' ? value.includes(row[column]) : operator === 'all of' ? value.every((tag) => row.tags.includes(tag)) : row[column] === value;
+    operator === 'any of'
+      ? value.includes(row[column])
+      : operator === 'all of'
+        ? value.every((tag) => row.tags.includes(tag))
+        : row[column] === value;
   const rows = traces
     .flatMap(({ observations, name, userId, sessionId, tags }) =>
       observations.map((each) => ({

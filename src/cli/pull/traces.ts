@@ -48,7 +48,9 @@ export async function pullTracesCommand(output: Output, ids: string[], options: 
   else if (missing.length > 0) output.warn(gone);
   if (pull.hasMore) output.warn(`More traces match than the newest ${limit}. Raise --limit to get them.`);
   const [next] = pull.missing.values();
-  const rest = next?.time ? `--to ${new Date((timeOf(next.time) ?? 0) + 1).toISOString()} --limit ${missing.length}` : '';
+  const rest = next?.time
+    ? `--to ${new Date((timeOf(next.time) ?? 0) + 1).toISOString()} --limit ${missing.length}`
+    : '';
   output.result({ experiment: id, runs: pull.sealed, missing, more: pull.hasMore }, () => [
     `Sealed ${missing.length > 0 ? `${pull.sealed} of ` : ''}${plural(planned, 'trace')} from ${api.host} as experiment ${id}.`,
     ...(failure && rest ? [`For the rest, pull again with the same filters and: ${rest}`] : []),

@@ -57,8 +57,17 @@ async function demandDataset(api: LangfuseApi, name: string): Promise<void> {
     const names: string[] = [];
     for await (const each of api.list('v2/datasets', { limit: 100 }, z.object({ name: z.string() })))
       names.push(each.name);
-    const known = names.length > 0 ? ` It has ${names.slice(0, 10).map((each) => quote(each)).join(', ')}.` : '';
-    throw new InquestError('not-found', `The project has no dataset ${quote(name)}.${suggestion(name, names) || known}`);
+    const known =
+      names.length > 0
+        ? ` It has ${names
+            .slice(0, 10)
+            .map((each) => quote(each))
+            .join(', ')}.`
+        : '';
+    throw new InquestError(
+      'not-found',
+      `The project has no dataset ${quote(name)}.${suggestion(name, names) || known}`,
+    );
   }
 }
 

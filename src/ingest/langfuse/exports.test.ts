@@ -30,21 +30,36 @@ test.each([
   ["the API's trace", JSON.stringify(aTrace(1))],
   ['a list of traces', JSON.stringify([aTrace(1)])],
   ['a trace, with its scores after it', lines([aTrace(1, { scores: [] }), ...scores])],
-  ['pages of the API', lines([{ data: observations, meta: {} }, { data: [], meta: {} }, { data: scores, meta: {} }])],
+  [
+    'pages of the API',
+    lines([
+      { data: observations, meta: {} },
+      { data: [], meta: {} },
+      { data: scores, meta: {} },
+    ]),
+  ],
   ['rows in any order', lines([...scores, ...observations.toReversed(), head])],
   ['rows from blob storage', lines([...observations, ...scores].map(snake)).replace(/(\d)T([\d:.]+)Z/g, '$1 $2000')],
 ])('%s gives the same run', async (_, text) => {
   const [{ format, run, scores }, ...others] = await readText(text);
   expect([format, others, run.case, run.durationMs]).toEqual(['langfuse', [], head.id, 900]);
   expect(run.messages.map(({ content }) => content)).toEqual(['Where is order 1?', 'It has shipped.']);
-  expect(run.steps[1]).toMatchObject({ kind: 'tool', name: 'find_order', input: { id: 1 }, output: { status: 'shipped' } });
+  expect(run.steps[1]).toMatchObject({
+    kind: 'tool',
+    name: 'find_order',
+    input: { id: 1 },
+    output: { status: 'shipped' },
+  });
   expect(totalUsage(run)).toMatchObject({ modelCalls: 1, inputTokens: 100, outputTokens: 5, cost: 0.5 });
   expect(scores).toMatchObject([{ check: 'helpful', outcome: 'inconclusive', value: 0.9 }]);
 });
 
 test('a trace without its observations has a conversation, and says nothing of tools', async () => {
   const [{ run }] = await readText(JSON.stringify([{ ...head, input: 'Hello', output: 'Hi', observations: ['o1'] }]));
-  expect(run).toMatchObject({ messages: [{ content: 'Hello' }, { content: 'Hi' }], captured: { tools: false, models: false } });
+  expect(run).toMatchObject({
+    messages: [{ content: 'Hello' }, { content: 'Hi' }],
+    captured: { tools: false, models: false },
+  });
 });
 
 test('only a verdict decides, and a failure is not hidden by a namesake', async () => {
@@ -70,8 +85,30 @@ test('an observation at level ERROR is a step that failed', async () => {
   expect(JSON.stringify(run.steps[1].error)).toContain('No such order');
 });
 
+test.each([
+  ['that only frames the request', {}, 'span'],
+  ['that holds the tool which it selected', { model: 'gpt-4o', usageDetails: { input: 1, output: 1 } }, 'model'],
+])('a root generation %s leaves no gap, and one call', async (_, fields, kind) => {
+  const root = { ...observations[0], type: 'GENERATION', ...fields };
+  const [{ run }] = await readText(lines([root, ...observations.slice(1, kind === 'span' ? 3 : 2)]));
+  expect([run.steps[0].kind, totalUsage(run).modelCalls, run.captured.gaps]).toEqual([kind, 1, undefined]);
+});
+
+test("a missing parent is a gap, unless the SDK marked the span as the application's root", async () => {
+  const gapsWith = async (isRootObservation) => {
+    const rows = observations.with(0, { ...observations[0], parentObservationId: 'gateway', isRootObservation });
+    return (await readText(lines(rows)))[0].run.captured.gaps;
+  };
+  expect([await gapsWith(false), await gapsWith(true)]).toEqual([
+    [expect.stringContaining('lacks the parent')],
+    undefined,
+  ]);
+});
+
 test('a bad record is named by its place', async () => {
-  await expect(readText(lines([observations[0], { ...observations[1], startTime: 'noon' }]))).rejects.toThrow(/line 2, at startTime: expected a time/);
+  await expect(readText(lines([observations[0], { ...observations[1], startTime: 'noon' }]))).rejects.toThrow(
+    /line 2, at startTime: expected a time/,
+  );
   await expect(readText(lines([observations[0], { hello: 1 }]))).rejects.toThrow('line 2: this is no trace');
   await expect(readText(lines(scores))).rejects.toThrow('scores alone');
 });
@@ -89,14 +126,26 @@ test.each([
 });
 
 test('a missing count is unknown, but an embedding has no output', () => {
-  expect([usageIn({ total: 9 }), usageIn({ input: 9 }), usageIn({ input: 9 }, true).output]).toEqual([undefined, undefined, 0]);
+  expect([usageIn({ total: 9 }), usageIn({ input: 9 }), usageIn({ input: 9 }, true).output]).toEqual([
+    undefined,
+    undefined,
+    0,
+  ]);
 });
 
 test("a generation's input and output are read in the shapes that frameworks leave", () => {
-  const asked = [{ role: 'system', content: 'Be brief' }, { role: 'user', content: 'Hi' }];
+  const asked = [
+    { role: 'system', content: 'Be brief' },
+    { role: 'user', content: 'Hi' },
+  ];
   const definition = { role: 'tool', content: { type: 'function', function: { name: 'find' } } };
   const gemini = { config: { system_instruction: 'Be brief' }, contents: [{ role: 'user', parts: [{ text: 'Hi' }] }] };
-  for (const input of ['system: Be brief\nuser: Hi', { system: 'Be brief', prompt: 'Hi' }, [...asked, definition], gemini])
+  for (const input of [
+    'system: Be brief\nuser: Hi',
+    { system: 'Be brief', prompt: 'Hi' },
+    [...asked, definition],
+    gemini,
+  ])
     expect(promptIn(input)).toEqual(asked);
   const calls = [{ id: 'c1', type: 'function', function: { name: 'find', arguments: '{"id":7}' } }];
   for (const output of [
@@ -116,7 +165,13 @@ describe.runIf(hasReference('agents/langfuse-exports'))('real exports', () => {
     'agent-prism-1': [1, 1115, 101, [], "what's your name"],
     'agno-2025-06-11': [2, 826, 245, ['duckduckgo_search'], 'What is currently trending'],
     'autogen-2025-06-06': [1, 41, 3, [], "Say 'Hello World!'"],
-    'claude-agent-2025-12-22': [4, 34, 232, ['mcp__weather__get_weather', 'mcp__weather__get_weather'], "What's the weather"],
+    'claude-agent-2025-12-22': [
+      4,
+      34,
+      232,
+      ['mcp__weather__get_weather', 'mcp__weather__get_weather'],
+      "What's the weather",
+    ],
     'csharp-agent-with-gemini-2026-03-09': [3, 8047, 414, ['get_custom_report', 'final_result'], 'What are my month'],
     'google-adk-2025-08-28': [2, 67, 9, ['say_hello'], 'hi'],
     'google-gemini-2025-08-01': [1, 6, 2055, [], 'What is Langfuse?'],
@@ -124,13 +179,21 @@ describe.runIf(hasReference('agents/langfuse-exports'))('real exports', () => {
     'langgraph-python-2025-08-22': [2, 168, 66, ['Web-Search'], 'Search the web'],
     'llamaindex-2025-06-05': [1, 13, 81, [], 'What is Langfuse?'],
     'openai-agents-2025-09-30': [2, 140, 44, ['get_weather'], "What's the weather in Tokyo?"],
-    'pydantic-ai-tools-2025-12-04': [4, 1315, 209, ['get_pun_suggestion', 'get_dad_joke_suggestion', 'get_one_liner_suggestion'], 'programming'],
+    'pydantic-ai-tools-2025-12-04': [
+      4,
+      1315,
+      209,
+      ['get_pun_suggestion', 'get_dad_joke_suggestion', 'get_one_liner_suggestion'],
+      'programming',
+    ],
     'pydantic-ai-with-gemini-2025-12-24': [1, 40, 159, [], 'what is 1+1?'],
     'vercel-aisdk-2025-11-17': [1, 62, 85, ['getWeather'], 'What is the weather like'],
   };
 
   test('every file is covered', () => {
-    expect(readdirSync(folder).sort()).toEqual([...Object.keys(EXPECTED), 'expected'].map((name) => `${name}.json`).sort());
+    expect(readdirSync(folder).sort()).toEqual(
+      [...Object.keys(EXPECTED), 'expected'].map((name) => `${name}.json`).sort(),
+    );
   });
 
   test.each(Object.entries(EXPECTED))('%s', async (name, [modelCalls, inputTokens, outputTokens, tools, question]) => {

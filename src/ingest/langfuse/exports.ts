@@ -89,7 +89,11 @@ class Traces {
   private addTrace(given: Trace): void {
     const earlier = this.traces.get(given.id);
     const observations = [...(earlier?.observations ?? []), ...(given.observations ?? [])];
-    this.traces.set(given.id, { ...given, observations, scores: [...(earlier?.scores ?? []), ...(given.scores ?? [])] });
+    this.traces.set(given.id, {
+      ...given,
+      observations,
+      scores: [...(earlier?.scores ?? []), ...(given.scores ?? [])],
+    });
   }
 
   private addObservation(entry: Entry): void {

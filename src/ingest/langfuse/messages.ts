@@ -1,5 +1,5 @@
 import { isJsonObject, type Json } from '../../core/json.ts';
-import { listOf, objectOf, parsed, some, textAt } from '../traces/attributes.ts';
+import { listOf, objectOf, some, textAt } from '../traces/attributes.ts';
 import { asText, chatMessages, selectionOf } from '../traces/messages.ts';
 import type { ChatMessage } from '../traces/reading.ts';
 
@@ -17,7 +17,8 @@ export function promptIn(input: Json | undefined): ChatMessage[] | undefined {
 
 /** What is no message, such as a structured answer, is the reply's text. */
 export function replyIn(output: Json | undefined): ChatMessage[] | undefined {
-  if (output === undefined) return undefined;
+  // OpenLIT writes Python's word for a reply without text, and leaves out its tool calls.
+  if (output === undefined || output === 'None') return undefined;
   const items = listOf(output);
   if (items.length > 0 && items.every((item) => 'toolName' in objectOf(item)))
     return [{ role: 'assistant', content: '', calls: items.map((item) => selectionOf(objectOf(item))) }];
@@ -28,9 +29,15 @@ export function replyIn(output: Json | undefined): ChatMessage[] | undefined {
   return some(messages) ?? [{ role: 'assistant', content: asText(output) }];
 }
 
+export function offersTools(input: Json | undefined): boolean {
+  return listOf(objectOf(input).tools).length > 0 || !listOf(input).every(isSaid);
+}
+
 function isMessage(item: Json): boolean {
   const fields = objectOf(item);
-  return ['role', 'tool_calls'].some((key) => key in fields) || /^(ai|function_call|reasoning)$/.test(`${fields.type}`);
+  return (
+    ['role', 'tool_calls'].some((key) => key in fields) || /^(ai|function_call|reasoning)$/.test(asText(fields.type))
+  );
 }
 
 /** Langfuse's handler for LangChain lists the tools on offer as if they were messages. */
@@ -44,10 +51,7 @@ function plainMessage(item: Json): Json {
   if (!isJsonObject(item)) return item;
   // Gemini wraps a message in `content`.
   if (isJsonObject(item.content) && 'parts' in item.content) return item.content;
-  // LangChain keeps the provider's calls apart, and Koog writes them as the message's text.
-  const written = listOf(parsed(item.content));
-  if (written.length > 0 && written.every((each) => objectOf(each).type === 'function' && objectOf(each).id))
-    return { role: 'assistant', tool_calls: written };
+  // LangChain keeps the provider's calls apart.
   const calls = objectOf(item.additional_kwargs).tool_calls;
   return calls && listOf(item.tool_calls).length === 0 ? { ...item, tool_calls: calls } : item;
 }

@@ -20,15 +20,31 @@ async function newStore() {
 describe.each([3, 4])('from Langfuse %i', (version) => {
   test('traces are sealed as one experiment, with their steps, tokens and scores', async () => {
     const store = await newStore();
-    const pull = await Pull.plan(apiOf(await standIn({ version, traces: [1, 2, 3].map((n) => aTrace(n)) })), { to }, 10);
+    const pull = await Pull.plan(
+      apiOf(await standIn({ version, traces: [1, 2, 3].map((n) => aTrace(n)) })),
+      { to },
+      10,
+    );
     await pull.sealInto(store);
     const ids = await store.runIds(pull.experiment.id);
     expect([ids.length, pull.experiment.planned, pull.hasMore]).toEqual([3, 3, false]);
     const { run, scores } = await store.findRun(ids[0]);
-    expect(run).toMatchObject({ name: 'support', case: aTrace(3).id, conversation: 's1', subjects: ['user-3'], durationMs: 900 });
+    expect(run).toMatchObject({
+      name: 'support',
+      case: aTrace(3).id,
+      conversation: 's1',
+      subjects: ['user-3'],
+      durationMs: 900,
+    });
     expect(run.messages.map(({ content }) => content)).toEqual(['Where is order 3?', 'It has shipped.']);
     expect(run.steps.map(({ kind }) => kind)).toEqual(['span', 'tool', 'model']);
-    expect(totalUsage(run)).toMatchObject({ modelCalls: 1, inputTokens: 100, cachedTokens: 80, outputTokens: 5, cost: 0.5 });
+    expect(totalUsage(run)).toMatchObject({
+      modelCalls: 1,
+      inputTokens: 100,
+      cachedTokens: 80,
+      outputTokens: 5,
+      cost: 0.5,
+    });
     expect(scores).toMatchObject([{ check: 'helpful', value: 0.9, outcome: 'inconclusive' }]);
   });
 
@@ -47,7 +63,9 @@ describe.each([3, 4])('from Langfuse %i', (version) => {
       if (traces.length === 5 && (query.has('page') || (query.has('cursor') && atob(query.get('cursor')) !== 'start')))
         traces.push(aTrace(6));
     };
-    expect(numbers(await Pull.plan(apiOf(await standIn({ version, traces, before })), { to }, 9))).toEqual([5, 4, 3, 2, 1]);
+    expect(numbers(await Pull.plan(apiOf(await standIn({ version, traces, before })), { to }, 9))).toEqual([
+      5, 4, 3, 2, 1,
+    ]);
     expect(traces).toHaveLength(6);
   });
 
@@ -71,8 +89,12 @@ test('there is no default host, and wrong keys or a wrong address say so', async
   const { env, url } = await standIn();
   expect(() => new LangfuseApi(url, {}, {})).toThrow('Set LANGFUSE_PUBLIC_KEY');
   const plan = (changed) => Pull.plan(apiOf({ env: { ...env, ...changed } }), { to }, 1);
-  await expect(plan({ LANGFUSE_SECRET_KEY: 'other' })).rejects.toThrow('401 (Invalid credentials). Check LANGFUSE_PUBLIC_KEY');
-  await expect(plan({ LANGFUSE_BASE_URL: '', LANGFUSE_HOST: `${url}/project/p1` })).rejects.toThrow('has no Langfuse API');
+  await expect(plan({ LANGFUSE_SECRET_KEY: 'other' })).rejects.toThrow(
+    '401 (Invalid credentials). Check LANGFUSE_PUBLIC_KEY',
+  );
+  await expect(plan({ LANGFUSE_BASE_URL: '', LANGFUSE_HOST: `${url}/project/p1` })).rejects.toThrow(
+    'has no Langfuse API',
+  );
 });
 
 test("a dataset's items become cases, whatever the shape of their input", async () => {
@@ -94,6 +116,8 @@ test("a dataset's items become cases, whatever the shape of their input", async 
     archived: 1,
     empty: ['e'],
   });
-  expect((await pullDataset(api, 'qa/refunds', 'tier')).cases).toMatchObject([{ input: 'gold', vars: { question: 'Why?' } }]);
+  expect((await pullDataset(api, 'qa/refunds', 'tier')).cases).toMatchObject([
+    { input: 'gold', vars: { question: 'Why?' } },
+  ]);
   await expect(pullDataset(api, 'qa/refund')).rejects.toThrow('no dataset "qa/refund". Did you mean "qa/refunds"?');
 });

@@ -23,7 +23,13 @@ export class Pull {
 
   private constructor(api: LangfuseApi, reader: TraceReader, listed: Map<string, Listed>, hasMore: boolean) {
     const name = `Langfuse at ${new URL(api.host).host}`;
-    this.experiment = { id: newId(), origin: 'import', name, startedAt: new Date().toISOString(), planned: listed.size };
+    this.experiment = {
+      id: newId(),
+      origin: 'import',
+      name,
+      startedAt: new Date().toISOString(),
+      planned: listed.size,
+    };
     this.api = api;
     this.reader = reader;
     this.missing = listed;

@@ -69,7 +69,8 @@ export const score = record({
 
 /** A list of traces has the ids of their observations and scores where a single trace has the things themselves. */
 function withoutIds<T>(item: z.ZodType<T>) {
-  const whole = (list: unknown): unknown => (Array.isArray(list) ? list.filter((each) => typeof each !== 'string') : list);
+  const whole = (list: unknown): unknown =>
+    Array.isArray(list) ? list.filter((each) => typeof each !== 'string') : list;
   return z.preprocess(whole, z.array(item).nullish()).optional();
 }
 

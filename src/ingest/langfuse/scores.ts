@@ -44,7 +44,12 @@ function readScore(given: Json | undefined): Score {
     return importedScore({ name, explanation, label: Boolean(Number(value)), value: Number(Boolean(Number(value))) });
   // The number beside a category is only its place in a list.
   const label = typeof value === 'string' ? value : textAt(fields, 'stringValue');
-  return importedScore({ name, explanation, label, value: label === undefined ? numberAt(fields, 'value') : undefined });
+  return importedScore({
+    name,
+    explanation,
+    label,
+    value: label === undefined ? numberAt(fields, 'value') : undefined,
+  });
 }
 
 /** A score that `inquest send` made, which states its outcome. */

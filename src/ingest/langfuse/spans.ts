@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../core/json.ts';
+import { isObject, type JsonObject, mapValues } from '../../core/json.ts';
 import type { Span } from '../../core/span.ts';
 import { present, type ScoredRun } from '../dialect.ts';
 import { objectOf, textAt, under } from '../traces/attributes.ts';
@@ -8,12 +8,16 @@ import { scoreSpan } from './scores.ts';
 
 /** Where Langfuse keeps what an OpenTelemetry span held. */
 const OF_THE_SPAN = /^(attributes|resourceAttributes|scope)(\.|$)/;
+/** It turns every attribute into text. */
+const SETTING = /^(gen_ai\.request|ai\.settings)\.(?!model)/;
+const NUMBER = /^-?\d{1,15}(\.\d+)?$/;
 
 /** Observations are turned back into spans, so a trace reads the same from a file, from the API and from the SDK. */
 export function runOfTrace(trace: Trace): ScoredRun {
   const spans = (trace.observations ?? []).map((each) => spanOf(each, trace.id));
   const isBare = spans.length === 0;
-  if (isBare) spans.push(spanOf({ id: trace.id, type: 'SPAN', name: trace.name, startTime: trace.timestamp ?? '' }, trace.id));
+  if (isBare)
+    spans.push(spanOf({ id: trace.id, type: 'SPAN', name: trace.name, startTime: trace.timestamp ?? '' }, trace.id));
   const ids = new Set(spans.map(({ id }) => id));
   const { own } = metadataOf(trace.metadata);
   const whole = present({
@@ -23,7 +27,8 @@ export function runOfTrace(trace: Trace): ScoredRun {
     'langfuse.trace.output': unwrapped(trace.output),
     'langfuse.trace.metadata': own,
   });
-  for (const span of spans) if (span.parentId === null || !ids.has(span.parentId)) Object.assign(span.attributes, whole);
+  for (const span of spans)
+    if (span.parentId === null || !ids.has(span.parentId)) Object.assign(span.attributes, whole);
 
   const { run, scores } = traceToRun([...spans, ...(trace.scores ?? []).map((each) => scoreSpan(each, trace.id))]);
   if (!isBare) return { run, scores };
@@ -80,10 +85,15 @@ function contextOf({ userId, sessionId, release, version, environment, tags }: T
 function metadataOf(given: unknown): Pick<Span, 'attributes' | 'resource' | 'scope'> & { own: JsonObject | null } {
   const value = unwrapped(given);
   const all = present(isObject(value) ? value : { metadata: value });
-  const part = (name: string): JsonObject => ({ ...objectOf(unwrapped(all[name]) as JsonObject), ...under(all, `${name}.`) });
+  const part = (name: string): JsonObject => ({
+    ...objectOf(unwrapped(all[name]) as JsonObject),
+    ...under(all, `${name}.`),
+  });
   const own = Object.entries(all).filter(([key]) => !OF_THE_SPAN.test(key));
   return {
-    attributes: part('attributes'),
+    attributes: mapValues(part('attributes'), (item, key) =>
+      SETTING.test(key) && typeof item === 'string' && NUMBER.test(item) ? Number(item) : item,
+    ),
     resource: part('resourceAttributes'),
     scope: textAt(part('scope'), 'name') ?? '',
     own: own.length > 0 ? Object.fromEntries(own) : null,

@@ -57,13 +57,15 @@ function missingParents(nodes: readonly Node[], callers: readonly string[]): str
 }
 
 function orphansOf(nodes: readonly Node[]): Node[] {
-  return nodes.filter(({ parent, span }) => !parent && span.parentId !== null);
+  // By depth, as a tool that was lifted out of the root's call has no parent here, and lacks none.
+  return nodes.filter(({ depth, span }) => depth === 0 && span.parentId !== null);
 }
 
 /** The span that holds the whole run, if it came. An agent or a request handler may have a caller that is not traced here. */
 export function rootOf(nodes: readonly Node[]): Node | undefined {
   const tops = nodes.filter(({ parent }) => !parent);
-  const isEntry = ({ reading, span }: Node): boolean => Boolean(reading.isAgent) || 'http.route' in span.attributes;
+  const isEntry = ({ reading, span }: Node): boolean =>
+    Boolean(reading.isAgent ?? reading.isEntry) || 'http.route' in span.attributes;
   return tops.find(({ span }) => span.parentId === null) ?? (tops.length === 1 ? tops.find(isEntry) : undefined);
 }
 

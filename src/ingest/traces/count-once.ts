@@ -2,6 +2,7 @@ import { fill, isModel, type Node, nearestAbove } from './tree.ts';
 
 /** Frameworks and client libraries each report the same work. This leaves one span to speak for each call. */
 export function countOnce(nodes: readonly Node[]): void {
+  unmaskFrames(nodes);
   mergeNestedTools(nodes);
   liftOutOfCalls(nodes);
   mergeNestedCalls(nodes);
@@ -12,6 +13,17 @@ export function countOnce(nodes: readonly Node[]): void {
     const { reading } = node;
     if (measured.has(node) || (!isModel(node) && !reading.model?.usage)) reading.model = undefined;
     if (measured.has(node) || reading.model?.usage) measured.add(node.parent);
+  }
+}
+
+/** Langfuse may mark a whole request as a generation. With no model or tokens of its own, it only holds the calls. */
+function unmaskFrames(nodes: readonly Node[]): void {
+  const above = nearestAbove(nodes, isModel);
+  for (const call of nodes.filter(isModel)) {
+    const { reading } = above.get(call) ?? {};
+    const { requested, answered, usage } = reading?.model ?? {};
+    if (reading && !requested && !answered && !usage && reading.input !== undefined)
+      Object.assign(reading, { kind: 'span', model: undefined, prompt: undefined, reply: undefined });
   }
 }
 

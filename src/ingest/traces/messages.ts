@@ -75,7 +75,7 @@ function partsOf(body: Json | undefined, role: Message['role']): Json[] {
   const parts = listOf(parsed(body));
   const isPart = (part: Json): boolean => {
     const { type, text, toolUse, toolResult } = objectOf(part);
-    if (typeof type === 'string') return /text$|^tool[_-]|^image|^thinking$/.test(type);
+    if (typeof type === 'string') return /text$|^tool[_-]|^image|^thinking$/.test(type) || isFunctionCall(part);
     return Object.keys(objectOf(part)).length === 1 && (text ?? toolUse ?? toolResult) !== undefined;
   };
   return parts.every(isPart) ? parts : [body];
@@ -84,7 +84,8 @@ function partsOf(body: Json | undefined, role: Message['role']): Json[] {
 function addPart(message: ChatMessage, part: Json): void {
   const fields = objectOf(part);
   const type = textAt(fields, 'type') ?? '';
-  const call = CALL.test(type) ? fields : (fields.function_call ?? fields.functionCall ?? fields.toolUse);
+  const call =
+    CALL.test(type) || isFunctionCall(part) ? fields : (fields.function_call ?? fields.functionCall ?? fields.toolUse);
   if (isJsonObject(call)) {
     message.calls ??= [];
     message.calls.push(selectionOf(call));
@@ -94,6 +95,12 @@ function addPart(message: ChatMessage, part: Json): void {
     const words = isText(part) ? wordsOf(part) : type ? `[${type}]` : asText(part);
     message.content += message.content && words ? `\n${words}` : words;
   }
+}
+
+/** Koog writes OpenAI's tool calls where a message's parts belong. */
+function isFunctionCall(part: Json): boolean {
+  const { type, id, function: called } = objectOf(part);
+  return type === 'function' && Boolean(id) && isJsonObject(called);
 }
 
 function isText(part: Json): boolean {

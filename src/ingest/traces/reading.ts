@@ -23,6 +23,8 @@ export interface Reading {
   name?: string;
   /** It is a whole agent or workflow at work, in a framework that also reports tool calls. */
   isAgent?: true;
+  /** Its sender says that the application's work starts here, whatever parent it names. */
+  isEntry?: true;
   /** A tool's arguments, a retrieval's query, or whatever else went in. On an outer span, it is the user's request. */
   input?: Json;
   /** For a retrieval, a list of texts, or of objects with a `content`. */

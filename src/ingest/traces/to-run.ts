@@ -47,7 +47,12 @@ export function traceToRun(spans: readonly Span[]): ScoredRun {
     ending: endingOf(root),
     ...(Object.keys(metadata).length > 0 && { metadata }),
   });
-  if (root) restoreSent(run, root.span.attributes, nodes.map(({ span }) => span.attributes));
+  if (root)
+    restoreSent(
+      run,
+      root.span.attributes,
+      nodes.map(({ span }) => span.attributes),
+    );
   return { run, scores: scoresOf(nodes, spans) };
 }
 

@@ -53,7 +53,8 @@ function aboutCall({ answered, requested, usage, cost, firstTokenMs }: ModelCall
     'langfuse.observation.model.name': answered ?? requested,
     'langfuse.observation.usage_details': tokens && JSON.stringify(tokens),
     'langfuse.observation.cost_details': cost === null ? null : JSON.stringify({ total: cost }),
-    'langfuse.observation.completion_start_time': firstTokenMs === null ? null : new Date(start + firstTokenMs).toJSON(),
+    'langfuse.observation.completion_start_time':
+      firstTokenMs === null ? null : new Date(start + firstTokenMs).toJSON(),
   };
 }
 

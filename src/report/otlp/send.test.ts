@@ -4,12 +4,12 @@ import { aRun, modelStep } from '../../../test/support/runs.ts';
 import { serve } from '../../../test/support/server.ts';
 import { eventually, serveParts } from '../../../test/support/serving.ts';
 import { snapshot } from '../../core/codec.ts';
+import { Secrets } from '../../core/secrets.ts';
 import { totalUsage } from '../../core/usage.ts';
 import { LangfuseApi } from '../../ingest/langfuse/api.ts';
 import { Pull } from '../../ingest/langfuse/pull.ts';
 import { exportResponse } from '../../ingest/otlp/proto.ts';
 import { Sealer } from '../../ingest/sealer.ts';
-import { Secrets } from '../../core/secrets.ts';
 import { langfuseRoutes } from '../../server/routes/langfuse.ts';
 import { traceRoutes } from '../../server/routes/traces.ts';
 import { LangfuseReceiver } from './langfuse.ts';
@@ -18,11 +18,18 @@ import { otlpReceiver } from './send.ts';
 const usage = { freshInput: 200, cacheRead: 700, cacheWrite: 100, output: 50, reasoning: 20, raw: {} };
 const choices = [{ text: 'An inner thought', reasoning: '', toolCalls: [], finish: 'stop' }];
 const run = aRun({
-  messages: ['Hello', 'Hi', 'Refund order 7', '{"done": true}'].map((content, at) => ({ role: at % 2 ? 'assistant' : 'user', content })),
+  messages: ['Hello', 'Hi', 'Refund order 7', '{"done": true}'].map((content, at) => ({
+    role: at % 2 ? 'assistant' : 'user',
+    content,
+  })),
   output: '{"done": true}',
   steps: [
     modelStep(150, 50),
-    modelStep(0, 0, { parent: 0, input: { body: { messages: [{ role: 'user', content: 'Plan' }] } }, model: { usage, choices, cost: 0.25 } }),
+    modelStep(0, 0, {
+      parent: 0,
+      input: { body: { messages: [{ role: 'user', content: 'Plan' }] } },
+      model: { usage, choices, cost: 0.25 },
+    }),
     { kind: 'tool', name: 'find', after: 3, input: { id: 7 }, output: '42' },
     { kind: 'query', name: 'crm', after: 3, parent: 2, input: { sql: 'SELECT 1' } },
     { kind: 'tool', name: 'refund', after: 3, input: { id: 7 }, error: snapshot(new Error('Declined')) },
@@ -54,7 +61,9 @@ test.each([
   expect(back.run.trace.revision).toBe(1);
   expect(back.run).toMatchObject({ name: run.name, messages: run.messages, output: run.output, durationMs: 1000 });
   const tools = ({ steps }) =>
-    steps.filter(({ kind }) => /tool|handoff/.test(kind)).map(({ name, after, input, output, error }) => [name, after, input, output, Boolean(error)]);
+    steps
+      .filter(({ kind }) => /tool|handoff/.test(kind))
+      .map(({ name, after, input, output, error }) => [name, after, input, output, Boolean(error)]);
   expect(tools(back.run)).toEqual(tools(run));
   expect(totalUsage(back.run)).toEqual(totalUsage(run));
   expect(back.scores.toSorted((a, b) => a.check.localeCompare(b.check))).toEqual(scores);
@@ -73,16 +82,27 @@ test('headers come from the environment, batches are bounded and halved when too
     return response.writeHead(200, { 'content-type': 'application/x-protobuf' }).end(exportResponse(1, 'too old'));
   });
   const steps = Array.from({ length: 4 }, () => ({ input: 'x'.repeat(900_000) }));
-  const receiver = otlpReceiver(server.url, {}, { OTEL_EXPORTER_OTLP_HEADERS: 'x-team=a%20b, Authorization=Basic YQ==' });
+  const receiver = otlpReceiver(
+    server.url,
+    {},
+    { OTEL_EXPORTER_OTLP_HEADERS: 'x-team=a%20b, Authorization=Basic YQ==' },
+  );
   const receipt = await send(receiver, { ...outgoing, run: aRun({ steps }) });
-  expect(server.requests[0]).toMatchObject({ url: '/v1/traces', headers: { 'x-team': 'a b', authorization: 'Basic YQ==' } });
+  expect(server.requests[0]).toMatchObject({
+    url: '/v1/traces',
+    headers: { 'x-team': 'a b', authorization: 'Basic YQ==' },
+  });
   expect(server.requests.map(({ headers }) => Math.round(headers['content-length'] / 900_000))).toEqual([3, 1, 2, 1]);
   expect(receipt).toMatchObject({ spans: { sent: 2, rejected: 3 }, problems: ['too old'] });
-  expect(() => otlpReceiver(server.url, {}, { OTEL_EXPORTER_OTLP_HEADERS: 'hunter2' })).toThrow(/header 1 cannot be read[^2]*$/);
+  expect(() => otlpReceiver(server.url, {}, { OTEL_EXPORTER_OTLP_HEADERS: 'hunter2' })).toThrow(
+    /header 1 cannot be read[^2]*$/,
+  );
 });
 
 test("a web page's 200 is not taken for a delivery", async () => {
-  const { url } = await serve((_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end('<p>Log in'));
+  const { url } = await serve((_, response) =>
+    response.writeHead(200, { 'content-type': 'text/html' }).end('<p>Log in'),
+  );
   await expect(send(otlpReceiver(url, {}, {}), outgoing)).rejects.toThrow('not one of OTLP');
 });
 

@@ -67,7 +67,8 @@ export class SpanBatches {
     try {
       const { body, headers } = await this.post(Buffer.concat(batch));
       const rejection = rejectionIn(body, headers.get('content-type') ?? '');
-      if (!rejection) throw badInput('The answer is not one of OTLP, so nothing may have been kept. Check the address.');
+      if (!rejection)
+        throw badInput('The answer is not one of OTLP, so nothing may have been kept. Check the address.');
       this.receipt.count('spans', batch.length, rejection.count, [rejection.reason]);
     } catch (error) {
       if (!hasStatus(error, 413)) throw error;

@@ -150,7 +150,12 @@ function partsOf({ role, content, reasoning, calls = [], callId }: ChatMessage):
   return [
     ...(reasoning ? [{ type: 'reasoning', content: reasoning }] : []),
     ...(content || calls.length === 0 ? [{ type: 'text', content }] : []),
-    ...calls.map(({ id, name, ...call }) => ({ type: 'tool_call', id, name, arguments: call.rawArguments ?? call.arguments })),
+    ...calls.map(({ id, name, ...call }) => ({
+      type: 'tool_call',
+      id,
+      name,
+      arguments: call.rawArguments ?? call.arguments,
+    })),
   ];
 }
 

@@ -21,7 +21,10 @@ const EventResult = z.object({ id: z.string(), status: z.number(), message: z.st
 export function langfuseRoutes(app: App, { store, secrets }: ServerContext): void {
   const intake = new Intake(store.inbox, secrets);
   /** Resolves once the good ones are durable. Gives, for each, why it was rejected, or undefined. */
-  const keep = async (items: unknown[], read: (item: unknown, name: string) => Span): Promise<(string | undefined)[]> => {
+  const keep = async (
+    items: unknown[],
+    read: (item: unknown, name: string) => Span,
+  ): Promise<(string | undefined)[]> => {
     if (items.length > MOST_SCORES) throw new Refusal(413, `Send at most ${MOST_SCORES} scores at a time.`);
     const spans: Span[] = [];
     const reasons = items.map((item, index) => {

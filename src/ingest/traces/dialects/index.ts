@@ -9,4 +9,13 @@ import { openLlmetry } from './openllmetry.ts';
 import { vercelAi } from './vercel-ai.ts';
 
 /** Where two dialects describe the same span, the earlier one is believed. */
-export const DIALECTS: readonly SpanDialect[] = [inquest, vercelAi, openInference, googleAdk, openLlmetry, genAi, langfuse, general];
+export const DIALECTS: readonly SpanDialect[] = [
+  inquest,
+  vercelAi,
+  openInference,
+  googleAdk,
+  openLlmetry,
+  genAi,
+  langfuse,
+  general,
+];

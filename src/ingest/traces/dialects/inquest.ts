@@ -14,7 +14,8 @@ export const inquest: SpanDialect = {
   name: 'otel-genai',
   mapped: /^inquest\.(step\.|run\.captured$)/,
   read({ attributes, events = [] }) {
-    if (attributes['inquest.run.id'] !== undefined) return { scores: some(events.flatMap((each) => scoreIn(each.attributes))) };
+    if (attributes['inquest.run.id'] !== undefined)
+      return { scores: some(events.flatMap((each) => scoreIn(each.attributes))) };
     const kind = textAt(attributes, 'inquest.step.kind');
     if (kind === undefined) return undefined;
     const cost = numberAt(attributes, 'inquest.step.cost');

@@ -1,7 +1,7 @@
-import { type Json, type JsonObject, mapValues } from '../../../core/json.ts';
+import { isJsonObject, type Json, type JsonObject, mapValues } from '../../../core/json.ts';
 import type { Span } from '../../../core/span.ts';
 import { timeOf } from '../../fields.ts';
-import { promptIn, replyIn } from '../../langfuse/messages.ts';
+import { offersTools, promptIn, replyIn } from '../../langfuse/messages.ts';
 import { costIn, usageIn } from '../../langfuse/usage.ts';
 import { dataAt, listOf, objectOf, parsed, textAt, under } from '../attributes.ts';
 import type { Reading, SpanDialect } from '../reading.ts';
@@ -42,8 +42,10 @@ function aboutStep(span: Span, own: JsonObject): Reading {
       error: error ?? (message.status === 'error' ? (textAt(message, 'content') ?? '') : undefined),
     };
   }
-  const step = { kind, input: argumentsOf(input, kind), output, error };
-  if (kind !== 'model') return { ...step, ...(type === 'agent' && { isAgent: true }) };
+  // LangSmith wraps a tool's arguments.
+  const wrapped = span.attributes['langsmith.span.kind'] === 'tool' ? objectOf(input).input : undefined;
+  const step = { kind, input: isJsonObject(wrapped) ? wrapped : argumentsOf(input, kind), output, error };
+  if (kind !== 'model') return step;
 
   const isEmbedding = type === 'embedding';
   const firstToken = timeOf(dataAt(own, 'completion_start_time'));
@@ -51,7 +53,11 @@ function aboutStep(span: Span, own: JsonObject): Reading {
   return {
     ...step,
     ...(!isEmbedding && { prompt: promptIn(step.input), reply: replyIn(output) }),
-    settings: objectOf(dataAt(own, 'model.parameters')),
+    offersTools: offersTools(input) || undefined,
+    // OpenLIT writes these for a setting that was not given.
+    settings: mapValues(objectOf(dataAt(own, 'model.parameters')), (value) =>
+      value === '' || value === -1 ? undefined : value,
+    ),
     model: {
       requested: textAt(own, 'model.name'),
       usage: usageIn(dataAt(own, 'usage_details'), isEmbedding),
@@ -71,6 +77,7 @@ function aboutTrace({ attributes, resource, parentId }: Span, own: JsonObject): 
     ...(tags.length > 0 && { tags }),
   };
   return {
+    isEntry: isRoot || undefined,
     conversation: textAt(all, 'langfuse.session.id', 'session.id'),
     user: textAt(all, 'langfuse.user.id', 'user.id'),
     runName: textAt(all, 'langfuse.trace.name'),
