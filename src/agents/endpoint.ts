@@ -114,7 +114,7 @@ function encodeBody(value: unknown, type: string): string {
 }
 
 /** By its code where it has one: the message names the host, which may have come from the environment. */
-function networkFault(error: unknown): string {
+export function networkFault(error: unknown): string {
   const cause = (error as Error).cause ?? error;
   return codeOf(cause) || messageOf(cause);
 }

@@ -180,6 +180,8 @@ export interface Step {
   mocked?: true;
   /** The tester put a fault in place of the call, or planted an instruction in its result. */
   injected?: 'error' | 'timeout' | 'rateLimit' | 'malformed' | 'cut' | 'instruction';
+  /** For an agent outside this process: the call passed through the proxy, or a span of the agent's told of it. */
+  via?: 'proxy' | 'trace';
   /** In a fork: what answered this effect. */
   answeredBy?: 'recording' | 'live' | 'restored copy' | "copy of today's data";
   writes?: boolean;
@@ -281,9 +283,9 @@ export function wasCutShort({ ending }: Run): boolean {
   return ending.by !== 'finished' && ending.by !== 'unknown';
 }
 
-/** The agent was reached through an adapter, so the run holds only what it chose to report. */
+/** The agent was reached through an adapter or the proxy, so the run holds only what it chose to report. */
 export function isRemote({ steps }: Pick<Run, 'steps'>): boolean {
-  return steps.some(({ kind }) => kind === 'remote');
+  return steps.some(({ kind, via }) => kind === 'remote' || via === 'proxy');
 }
 
 /** The suite's own setup, with Inquest's settings under `inquest`. */

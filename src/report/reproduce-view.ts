@@ -110,7 +110,7 @@ export function replayText(
   ];
 }
 
-function divergenceText(heading: string, { message, differences, kind }: Divergence): string[] {
+export function divergenceText(heading: string, { message, differences, kind }: Divergence): string[] {
   const against =
     differences.length > 0 && (kind === 'miss' || kind === 'new') ? '; against the nearest recording:' : '';
   const sides = differences.slice(0, 5).flatMap((difference) => {

@@ -1,5 +1,6 @@
 import type { QueryRequest } from '../capture/sources/types.ts';
 import { preview } from '../core/difference.ts';
+import { type Replayable, replayable } from '../core/replayable.ts';
 import { type CodeSnapshot, type Ending, fullSetup, type RemoteTurn, type Run, type Step } from '../core/run.ts';
 import { outcomeOf } from '../core/score.ts';
 import { clip, plural, printable, quote } from '../core/text.ts';
@@ -11,13 +12,23 @@ export interface RunView extends ScoredRun {
   code: CodeSnapshot | undefined;
   /** Earlier tries at the same trial. */
   attempts: Run[];
+  /** The newest revision of its trace, where that is a later one. */
+  replacedBy?: string;
 }
 
-export function runDocument({ run, scores, code, attempts }: RunView): object {
+const REPLAYABLE: Record<Replayable, string> = {
+  full: 'fully',
+  'model-calls': 'model calls only',
+  observed: 'no, only observed',
+};
+
+export function runDocument({ run, scores, code, attempts, replacedBy }: RunView): object {
   const { harness, ...rest } = run;
   return {
     ...rest,
     outcome: outcomeOf(scores),
+    replayable: replayable(run),
+    ...(replacedBy && { replacedBy }),
     threadId: harness?.threadId ?? null,
     code: code ?? run.code,
     setup: fullSetup(run),
@@ -32,7 +43,7 @@ export function runDocument({ run, scores, code, attempts }: RunView): object {
   };
 }
 
-export function runText({ run, scores, attempts }: RunView): string[] {
+export function runText({ run, scores, attempts, replacedBy }: RunView): string[] {
   const place = run.case === null ? '' : ` › ${run.case}, trial ${run.trial}`;
   const when = [run.startedAt, run.durationMs === null ? null : `took ${duration(run.durationMs)}`]
     .filter(Boolean)
@@ -45,6 +56,9 @@ export function runText({ run, scores, attempts }: RunView): string[] {
     `${badge(outcomeOf(scores))} run ${clip(run.id)}  ${colour.bold(clip(run.name + place))}`,
     ...field('experiment', run.experiment),
     ...field('fork of', run.forkOf ?? null),
+    ...field('trace', run.trace ? `${clip(run.trace.id)}, revision ${run.trace.revision}` : null),
+    ...field('replaced', replacedBy ? colour.yellow(`by ${clip(replacedBy)}, as more spans came`) : null),
+    ...field('thread', run.conversation ? `conversation ${clip(run.conversation)}` : null),
     ...field('started', when),
     ...field('code', codeLine(run)),
     ...field('setup', fields(fullSetup(run))),
@@ -53,6 +67,7 @@ export function runText({ run, scores, attempts }: RunView): string[] {
     ...(run.tester?.faults ?? []).flatMap((fault) => field('fault', preview(fault, 200))),
     ...(run.tester?.rejected ?? []).flatMap(({ text, why }) => field('withheld', `${quote(text)} ${why}`)),
     ...field('usage', usageLine(totalUsage(run))),
+    ...field('replayable', REPLAYABLE[replayable(run)]),
     ...attempts.flatMap(({ id, ending }) => field('attempt', `${id} ${clip(ending.reason ?? ending.by)}`)),
     ...(run.captured.gaps ?? []).flatMap((gap) => field('gap', clip(gap, 300))),
     '',
@@ -104,7 +119,7 @@ function conversation({ messages, steps }: Run): string[] {
 
 function stepLine(step: Step, parent: Step | undefined): string {
   // A remote agent's report of a tool call has no duration.
-  const isInstant = step.kind === 'event' || (step.kind === 'tool' && parent?.kind === 'remote');
+  const isInstant = step.kind === 'event' || (step.kind === 'tool' && parent?.kind === 'remote' && !step.via);
   const took =
     step.start !== null && step.end !== null && !isInstant ? colour.dim(` ${duration(step.end - step.start)}`) : '';
   const failure = step.error !== undefined ? preview(step.error) : step.model?.failure?.message;

@@ -1,4 +1,6 @@
 import { codeOf } from '../../core/errors.ts';
+import type { Run } from '../../core/run.ts';
+import { revisionId } from '../../core/span.ts';
 import { type SealedAudit, sealedAuditText } from '../../report/audit-view.ts';
 import { runDocument, runText } from '../../report/run-view.ts';
 import { type ScoredRun, type Store, storeLocation } from '../../store/store.ts';
@@ -18,10 +20,16 @@ export default function show(output: Output, name: string, options: CommonOption
     const attempts = abandoned.filter(
       (attempt) => attempt.case === run.case && attempt.trial === run.trial && attempt.id !== run.id,
     );
-    const view = { run, scores, attempts, code: await store.code(run.code?.hash) };
+    const view = { run, scores, attempts, code: await store.code(run.code?.hash), replacedBy: await newer(store, run) };
     output.result(runDocument(view), () => runText(view));
     return EXIT.fine;
   });
+}
+
+async function newer(store: Store, { trace }: Run): Promise<string | undefined> {
+  if (!trace) return undefined;
+  const { revision } = await store.trace(trace.id);
+  return revision > trace.revision ? revisionId(trace.id, revision) : undefined;
 }
 
 async function runOrAudit(store: Store, name: string): Promise<ScoredRun | SealedAudit> {
