@@ -1,5 +1,7 @@
+import type { Traced } from './traces/options.ts';
+
 /** Selectors are CSS. */
-export interface BrowserOptions {
+export interface BrowserOptions extends Traced {
   /** A template. */
   url: string;
   /** Where the user types. */

@@ -7,6 +7,8 @@ import { ChatPage } from './chat-page.ts';
 import { headerName } from './endpoint.ts';
 import { remoteAgent } from './remote.ts';
 import { TRIAL_VALUES, urlTemplate } from './template.ts';
+import { traceOptions, traces } from './traces/options.ts';
+import type { Turn } from './turn.ts';
 
 const RULES = fields(
   {
@@ -24,6 +26,7 @@ const RULES = fields(
     timeoutMs: whole(1, 2 ** 31 - 1),
     executable: name,
     correlationHeader: headerName,
+    traces,
   },
   'url',
   'input',
@@ -41,5 +44,6 @@ export function browser(options: BrowserOptions): Agent<object> {
   }
   const { url, replies } = options;
   const storageState = options.storageState && resolve(options.storageState);
-  return remoteAgent('browser', { url, replies }, (first) => new ChatPage({ ...options, storageState }, first));
+  const connect = (first: Turn): ChatPage => new ChatPage({ ...options, storageState }, first);
+  return remoteAgent('browser', { url, replies }, connect, traceOptions(options));
 }

@@ -6,7 +6,7 @@ import { type Sight, type Watch, watchTurn } from './in-page.ts';
 import { interceptRequests } from './page-requests.ts';
 import type { Connection } from './remote.ts';
 import { Filler, usesEnvironment } from './template.ts';
-import type { Turn } from './turn.ts';
+import { offTheClock, type Turn } from './turn.ts';
 
 const REPORT = '__inquestSaw';
 const TIMEOUT_MS = 30_000;
@@ -31,7 +31,7 @@ export class ChatPage implements Connection {
     const { input, send, replies, error, busy, done } = this.options;
     this.turn = turn;
     // Starting a browser is not the agent's time.
-    this.chat ??= await turn.recorder.pause(() => this.open());
+    this.chat ??= await offTheClock(turn.recorder, () => this.open());
     const { chat } = this;
     const box = chat.locator(input);
     await attempt(`type into ${input}`, box.fill(turn.message));

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
-import { codeOf, messageOf } from '../core/errors.ts';
+import { badInput, codeOf, messageOf } from '../core/errors.ts';
 import { isJsonObject, type JsonObject, mapValues } from '../core/json.ts';
 import { fields, must, name, recordOf } from '../core/rules.ts';
 import { printable } from '../core/text.ts';
@@ -9,11 +9,13 @@ import type { Agent } from './agent.ts';
 import { flag } from './endpoint.ts';
 import { parseReport } from './json-path.ts';
 import { type ProcessGroup, spawnGroup } from './process-group.ts';
+import { upstreamBase } from './proxy/upstream.ts';
 import { type Connection, remoteAgent } from './remote.ts';
-import { asText, Filler, TRIAL_VALUES, textTemplate } from './template.ts';
-import type { Turn } from './turn.ts';
+import { asText, Filler, TRIAL_VALUES, textTemplate, urlTemplate } from './template.ts';
+import { type Traced, traceOptions, traces } from './traces/options.ts';
+import { offTheClock, type Turn } from './turn.ts';
 
-export interface CommandOptions {
+export interface CommandOptions extends Traced {
   /** A program and its arguments, or one line for the shell. */
   run: string | string[];
   /** Default: the suite's folder. */
@@ -24,6 +26,8 @@ export interface CommandOptions {
   stateful?: boolean;
   /** The process writes a `tool` line for every tool call, so one that is not reported did not happen. */
   reportsTools?: boolean;
+  /** Environment variables that hold a model's base URL, each with the real one. Calls through them are recorded. */
+  proxy?: Record<string, string>;
 }
 
 /** How long a process has to leave by itself once its input is closed, and its output to drain once it has left. */
@@ -39,6 +43,8 @@ const RULES = fields(
     env: recordOf(textTemplate(TRIAL_VALUES)),
     stateful: flag,
     reportsTools: flag,
+    proxy: recordOf(urlTemplate(TRIAL_VALUES)),
+    traces,
   },
   'run',
 );
@@ -47,17 +53,40 @@ const RULES = fields(
 export function command(options: CommandOptions): Agent<object> {
   RULES(options, 'command');
   const cwd = resolve(options.cwd ?? '.');
-  // The command is no part of what is asked: where an interpreter lives differs between machines.
-  return remoteAgent('command', { stateful: options.stateful }, (first) => new Session({ ...options, cwd }, first));
+  const { stateful, proxy = {}, env = {} } = options;
+  const proxied = Object.keys(proxy).sort();
+  for (const [variable, url] of Object.entries(proxy)) {
+    if (!url.includes('{{')) upstreamBase(url, `command.proxy.${variable}`);
+    if (!/^[A-Za-z_]\w*$/.test(variable))
+      throw badInput(`command.proxy.${variable} must name an environment variable, such as OPENAI_BASE_URL.`);
+    if (Object.hasOwn(env, variable)) throw badInput(`command.env.${variable} is set by command.proxy. Remove it.`);
+  }
+  const tracing = traceOptions(options);
+  return remoteAgent(
+    'command',
+    // The command is no part of what is asked: where an interpreter lives differs between machines.
+    { stateful, proxy: proxied.length > 0 ? proxied : undefined },
+    async (first, trace) => {
+      let session: Session | undefined;
+      const startProxy = async (): Promise<Record<string, string>> =>
+        (await import('./proxy/trial-proxy.ts')).openProxy(proxy, () => session?.turn ?? first);
+      const addresses = proxied.length > 0 && (await offTheClock(first.recorder, startProxy));
+      const ours = { ...(await trace?.environment()), ...addresses };
+      first.recorder.throwIfCancelled();
+      session = new Session({ ...options, cwd, env: { ...ours, ...env } }, first);
+      return session;
+    },
+    tracing && { ...tracing, port: tracing.port ?? 0 },
+  );
 }
 
 class Session implements Connection {
   readonly reportsTools: boolean;
+  turn: Turn;
   private readonly stateful: boolean | undefined;
   private readonly group: ProcessGroup;
   /** Says how the process ended, once all that it wrote has been read. */
   private readonly ended: Promise<string>;
-  private turn: Turn;
   /** Ends the turn that is waiting, if one is. */
   private settle: ((failure?: string) => void) | undefined;
   /** The end of its standard error, and of the output that was not for us. */

@@ -7,11 +7,12 @@ import { eventsOf, isMarked, marker, type StreamOptions } from './event-stream.t
 import { jsonPath, parseReport, valueAt } from './json-path.ts';
 import { type Connection, remoteAgent } from './remote.ts';
 import { asText, TURN_VALUES, template, urlTemplate } from './template.ts';
+import { type Traced, traceOptions, traces } from './traces/options.ts';
 import type { Turn } from './turn.ts';
 
 const METHODS = ['POST', 'PUT', 'PATCH', 'GET'] as const;
 
-export interface HttpOptions {
+export interface HttpOptions extends Traced {
   /** A template, as are the values in `headers` and `body`. */
   url: string;
   /** Default POST. */
@@ -50,6 +51,7 @@ export function http(options: HttpOptions): Agent<object> {
     'http',
     { method, url, body, stateful, reply },
     () => new HttpConnection(new Endpoint({ ...options, method }), { ...options, body }),
+    traceOptions(options),
   );
 }
 
@@ -68,6 +70,7 @@ function validate(options: HttpOptions): void {
       session: jsonPath,
       toolCalls: jsonPath,
       correlationHeader: headerName,
+      traces,
     },
     'url',
   );

@@ -4,12 +4,13 @@ import { fields, object } from '../core/rules.ts';
 import type { ModelCall, Step } from '../core/run.ts';
 import type { Agent } from './agent.ts';
 import { Endpoint, flag, headerName, headerTemplates, wholeBody } from './endpoint.ts';
-import { remoteAgent } from './remote.ts';
+import { type Connection, remoteAgent } from './remote.ts';
 import { Filler, TURN_VALUES, template, textTemplate, urlTemplate } from './template.ts';
 import { textArrivals } from './text-arrivals.ts';
+import { type Traced, traceOptions, traces } from './traces/options.ts';
 import type { Turn } from './turn.ts';
 
-export interface OpenaiOptions {
+export interface OpenaiOptions extends Traced {
   /** The base address, such as `http://localhost:8000/v1`. A template, as are all the texts here. */
   url: string;
   model: string;
@@ -45,6 +46,7 @@ const RULES = fields(
       if (taken) throw badInput(`${path}.${taken} is set by the adapter. Use the options model, system and stream.`);
     },
     correlationHeader: headerName,
+    traces,
   },
   'url',
   'model',
@@ -58,7 +60,7 @@ export function openai(options: OpenaiOptions): Agent<object> {
   const headers = { ...(apiKey && { authorization: `Bearer ${apiKey}` }), ...options.headers };
   const streaming = stream && { stream, stream_options: { include_usage: true } };
 
-  return remoteAgent('openai', { url, model, system, stateful, body: options.body }, () => {
+  const connect = (): Connection => {
     const endpoint = new Endpoint({ url, method: 'POST', headers, correlationHeader });
     return {
       reportsTools: false,
@@ -73,7 +75,8 @@ export function openai(options: OpenaiOptions): Agent<object> {
         readReply(step, turn);
       },
     };
-  });
+  };
+  return remoteAgent('openai', { url, model, system, stateful, body: options.body }, connect, traceOptions(options));
 }
 
 /** The recorder has already parsed the reply, as it does any model's. */

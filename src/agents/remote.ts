@@ -85,7 +85,8 @@ async function open(first: Turn, connect: Connect, traces: TraceOptions | undefi
 }
 
 function noteCoverage(recorder: Recorder, threads: Set<Thread>): void {
-  const each = (covers: (thread: Thread) => boolean | undefined): boolean => threads.size > 0 && [...threads].every(covers);
+  const each = (covers: (thread: Thread) => boolean | undefined): boolean =>
+    threads.size > 0 && [...threads].every(covers);
   // Until a call has come, nothing shows that the process uses the address that it was given.
   const isProxied = threads.size === 1 && recorder.steps.some(({ model, via }) => model && via === 'proxy');
   recorder.remote = {

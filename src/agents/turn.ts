@@ -16,6 +16,10 @@ export class Turn {
   readonly input: AgentInput;
   /** The output of the step. It is kept even if the turn fails or never ends. */
   readonly seen: RemoteTurn & PageResponses = { text: '', streamed: false, arrivals: [] };
+  /** The tool calls that the agent reported. */
+  readonly reported: Step[] = [];
+  /** The span ids that were sent in a `traceparent`. */
+  readonly spanIds = new Set<string>();
 
   constructor(recorder: Recorder, step: Step, input: AgentInput) {
     this.recorder = recorder;
@@ -83,6 +87,7 @@ export class Turn {
     const given = written ?? first('input', 'arguments', 'args');
     const input = given === undefined ? tagged('unrecorded', 'not reported') : snapshot(given);
     const step = this.begin({ kind: 'tool', name, input, writes: call.writes !== false });
+    this.reported.push(step);
     // Without a result the step stays unfinished: it may have failed.
     const output = first('output', 'result');
     if (call.error) recorder.end(step, { error: snapshot(call.error) });
@@ -91,12 +96,24 @@ export class Turn {
 
   /** A W3C trace context with a new span id. Spans that the agent exports can be joined to the run by its trace id. */
   traceparent(): string {
-    return `00-${traceIdOf(this.input.threadId)}-${randomHex(8)}-01`;
+    const id = randomHex(8);
+    this.spanIds.add(id);
+    return `00-${traceIdOf(this.input.threadId)}-${id}-01`;
   }
 
   idHeaders(correlationHeader = 'x-correlation-id'): Record<string, string> {
     return { [correlationHeader.toLowerCase()]: this.input.threadId, traceparent: this.traceparent() };
   }
+}
+
+const PAUSES = {};
+
+/** For time that is not the agent's. Adapters that work side by side take turns, as pauses cannot overlap. */
+export function offTheClock<T>(recorder: Recorder, work: () => Promise<T>): Promise<T> {
+  const queue = recorder.resource(PAUSES, () => ({ last: Promise.resolve() as Promise<unknown> }));
+  const result = queue.last.then(() => recorder.pause(work));
+  queue.last = result.catch(() => undefined);
+  return result;
 }
 
 export function traceIdOf(threadId: string): string {

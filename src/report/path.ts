@@ -9,10 +9,10 @@ export function pathOf({ steps }: Run): string {
   const turns = new Set<number | null>();
   const stops: { name: string; times: number }[] = [];
   for (const step of steps) {
+    // The request that carried a remote turn is that turn.
+    if (turns.has(step.parent) && step.kind !== 'tool' && !step.injected && !step.via) continue;
     if (step.kind === 'remote' && !hidden.has(step.parent)) turns.add(step.id);
     else if (hidden.has(step.parent) || step.kind === 'tool' || step.effect) hidden.add(step.id);
-    // The request that carried a remote turn is that turn.
-    if (turns.has(step.parent) && step.kind !== 'tool' && !step.injected) continue;
     if (hidden.has(step.parent) || ['clock', 'random', 'event'].includes(step.kind)) continue;
     const name = stopName(step);
     const last = stops.at(-1);

@@ -1,4 +1,5 @@
-import { ambient } from '../capture/context.ts';
+import { countingToolsOnce } from '../agents/coverage.ts';
+import { ambient, outside } from '../capture/context.ts';
 import { buildRun, MATCHING_VERSION } from '../capture/evidence.ts';
 import { guardRealSystems } from '../capture/guards.ts';
 import { captureFetch } from '../capture/http/fetch.ts';
@@ -23,6 +24,7 @@ import type { Divergence } from './divergence.ts';
 import { standInForKeys } from './keys.ts';
 import { databasesOf } from './origin.ts';
 import { Replayer } from './replayer.ts';
+import { Rerunner } from './rerunner.ts';
 import { allDivergences, caseOf, normaliserFor, restore } from './then-and-now.ts';
 
 export interface Replay {
@@ -55,19 +57,22 @@ export function requireReplayable(run: Run): void {
   if (objection) throw badInput(`Run ${run.id} cannot be replayed: ${objection}.`);
 }
 
-function whyNotReplayable({ harness, origin, steps }: Run): string | undefined {
+function whyNotReplayable({ id, harness, origin, steps }: Run): string | undefined {
   if (!harness)
     return `it was ${origin === 'import' ? 'imported' : 'logged'}, so it holds no recording of an agent's calls. "inquest show" prints it`;
   if (harness.matching > MATCHING_VERSION) return 'a newer Inquest recorded it. Upgrade Inquest';
+  if (steps.some(({ via, parent }) => via === 'proxy' && parent === null))
+    return `the proxy recorded only its model calls. Start "inquest proxy --replay ${id}", and run the agent against that`;
   const source = steps.find(({ query }) => query?.fingerprintOnly)?.name;
   return source && `the source ${source} keeps only fingerprints. Record it again without keepRows: false`;
 }
 
-/** Runs today's agent and checks against the recording. */
+/** Runs today's agent and checks against the recording. Only with `rerun` is a command agent's process started. */
 export async function replay(
   store: Store,
   { run: recorded, scores: recordedScores }: ScoredRun,
   loaded: LoadedSuite,
+  { rerun = false } = {},
 ): Promise<Replay> {
   const { suite } = loaded;
   const { threadId, given, settings } = recorded.harness as Harness;
@@ -75,7 +80,8 @@ export async function replay(
   const timeoutMs = suite.timeoutMs ?? DEFAULTS.timeoutMs;
   const secrets = Secrets.fromEnvironment();
   const normaliser = normaliserFor(recorded, loaded);
-  const replayer = new Replayer(recorded.steps, normaliser, secrets);
+  const rerunner = rerun ? new Rerunner(recorded.steps, normaliser, secrets) : undefined;
+  const replayer = rerunner ?? new Replayer(recorded.steps, normaliser, secrets);
   const recorder = new Recorder({ secrets, handler: replayer });
   replayer.onProgress = () => endIfOver(recorder, replayer, recorded);
 
@@ -94,6 +100,7 @@ export async function replay(
   const play = async (): Promise<void> =>
     messages.length > 0 ? converse(suite.agent as Agent, script, recorder) : undefined;
   const { ending } = await runLimited(recorder, timeoutMs, play);
+  if (rerun) await outside(() => recorder.cleanUp());
   const run = buildRun(recorder, {
     ...recorded,
     threadId,
@@ -106,7 +113,7 @@ export async function replay(
     // A replay is quicker than the real thing, and must not flatter a check on latency.
     durationMs: recorded.durationMs,
   });
-  run.captured = recorded.captured;
+  run.captured = rerun ? countingToolsOnce(run).captured : recorded.captured;
 
   const checkers = new Map<string, Replayer>();
   const handlerFor = (name: string): Replayer => {
@@ -115,8 +122,9 @@ export async function replay(
     return checker;
   };
   const divergences = allDivergences(recorded, run, replayer, normaliser);
+  if (rerunner && !replayer.miss) divergences.push(...rerunner.toolChanges(recorded, run));
   // The database is not there to ask, but the same steps would have left it the same, and taken as long.
-  const sameSteps = divergences.every(({ kind }) => kind === 'reply');
+  const sameSteps = !rerun && divergences.every(({ kind }) => kind === 'reply');
   const earlier = sameSteps ? recordedScores : [];
   if (sameSteps) run.steps = recorded.steps;
   const peer = async (caseId: string): Promise<Run | undefined> =>

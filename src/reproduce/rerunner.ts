@@ -14,7 +14,9 @@ function isProxiedTurn({ kind, input }: Step): boolean {
 
 export function requireRerunnable({ id, steps }: Run): void {
   if (!steps.some(({ via }) => via === 'proxy') || !steps.some(isProxiedTurn))
-    throw badInput(`--rerun is for a run of agents.command() whose calls went through its proxy, and ${id} is not one.`);
+    throw badInput(
+      `--rerun is for a run of agents.command() whose calls went through its proxy, and ${id} is not one.`,
+    );
 }
 
 /** Starts a command agent's process for real, and answers its calls to the proxy from the recording. */
@@ -34,7 +36,9 @@ export class Rerunner extends Replayer {
   toolChanges(recorded: Run, today: Run): Divergence[] {
     const callsOf = ({ steps }: Run): Json =>
       this.normaliser.value(
-        steps.flatMap(({ kind, name, input = null, output = null }) => (kind === 'tool' ? { name, input, output } : [])),
+        steps.flatMap(({ kind, name, input = null, output = null }) =>
+          kind === 'tool' ? { name, input, output } : [],
+        ),
       );
     const changes = differences(callsOf(recorded), callsOf(today), 'tools');
     return changes.length > 0 ? [divergence('result', 'the tool calls differ', { differences: changes })] : [];

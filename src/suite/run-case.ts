@@ -67,7 +67,7 @@ export async function runCase(agent: Agent, testCase: RunCaseOptions | string): 
     code: code ? codeIdentity(code) : null,
   };
   const timeoutMs = suite.timeoutMs ?? DEFAULTS.timeoutMs;
-  const context = { suite, experiment: null, plan, judging, secrets, timeoutMs };
+  const context = { suite, experiment: null, plan, judging, secrets, timeoutMs, inbox: store?.inbox };
   const { run, scores } = await new Trial(context, suite.cases?.[0] as Case, 0).run();
 
   if (store && code) {

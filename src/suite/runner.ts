@@ -71,6 +71,7 @@ export class Runner {
       plan,
       timeoutMs,
       unseenReads: () => this.unseenReads,
+      inbox: store.inbox,
       secrets: Secrets.fromEnvironment(),
       judging: new Judging(suite.judge, store.judgments, suite.prices),
       peer: (caseId, trial) => store.trial(id, caseId, trial),

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { countingToolsOnce, type TrialOptions } from '../agents/coverage.ts';
 import { ambient } from '../capture/context.ts';
 import { buildRun, snapshotFields } from '../capture/evidence.ts';
 import { Injector } from '../capture/faults.ts';
@@ -36,6 +37,7 @@ export interface TrialContext {
   secrets: Secrets;
   timeoutMs: number;
   unseenReads?(): boolean;
+  inbox?: TrialOptions['inbox'];
 }
 
 /** A case, as `explore`, a fork or a pin makes them too. */
@@ -76,7 +78,7 @@ export class Trial {
     this.threadId = this.staging?.threadId ?? randomUUID();
     this.messages = [...(this.staging?.opening ?? [])];
     const injector = isPlainScript(testCase) ? undefined : new Injector(testCase.faults);
-    this.recorder = new Recorder({
+    const options: TrialOptions = {
       secrets: context.secrets.fork(),
       prices: context.suite.prices,
       mocks: testCase.mocks && new Mocks(ownCopy(testCase.mocks)),
@@ -84,8 +86,10 @@ export class Trial {
       random: seededRandom(seed, testCase.id, index),
       isolate: true,
       unseenReads: context.unseenReads,
+      inbox: context.inbox,
       ...this.staging?.recorder,
-    });
+    };
+    this.recorder = new Recorder(options);
     this.current = this.recorder;
     if (!injector) return;
     const random = seededRandom(seed, 'user', testCase.wording ?? [testCase.id, index]);
@@ -217,7 +221,7 @@ export class Trial {
     const { code, setup, seed } = plan;
     const { like, skip, subject, wording, variant } = this.case;
     const tookMs = Math.round(this.recorder.pausedMs);
-    return buildRun(this.recorder, {
+    const run = buildRun(this.recorder, {
       id: this.id,
       origin: 'suite',
       name: suite.name,
@@ -238,5 +242,6 @@ export class Trial {
       ending,
       durationMs,
     });
+    return countingToolsOnce(run);
   }
 }

@@ -11,12 +11,12 @@ import { codeOf, messageOf } from '../../core/errors.ts';
 import { type Json, mapValues } from '../../core/json.ts';
 import type { Step } from '../../core/run.ts';
 import { REDACTED, type Secrets } from '../../core/secrets.ts';
-import { readBody } from '../../ingest/http-body.ts';
+import { Refusal, readBody } from '../../ingest/http-body.ts';
 import { networkFault } from '../endpoint.ts';
 import { passedOn } from './headers.ts';
 import { providerError } from './provider-error.ts';
 import { Relay } from './relay.ts';
-import { requireInside, type Upstream } from './upstream.ts';
+import type { Upstream } from './upstream.ts';
 
 /** What Node's adapter gives beside a request. */
 export interface Bindings {
@@ -141,4 +141,13 @@ function withoutKeys(query: string, secrets: Secrets): string {
     const asHeader = /^(code|sig)$|(key|token|credential)$/i.test(name) ? 'key' : name;
     return secrets.header(asHeader, value) === value ? pair : `${pair.split('=')[0]}=${REDACTED}`;
   });
+}
+
+/** Refuses a path that any server, however it decodes it, could read as leading out of the upstream's base. */
+function requireInside(path: string): void {
+  let decoded = path;
+  for (let round = 0; round < 3; round++)
+    decoded = decoded.replace(/%([0-7][0-9a-f])/gi, (_escape, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+  const leaves = /^[^/]|^[/\\]{2}|[/\\]\.\.\s*([/\\;?#]|$)|%(2e|2f|5c|25)|\p{Cc}/iu;
+  if (leaves.test(decoded)) throw new Refusal(400, "This path could lead out of the upstream's base address.");
 }

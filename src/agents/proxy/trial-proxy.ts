@@ -16,6 +16,7 @@ export async function openProxy(
 ): Promise<Record<string, string>> {
   const first = currentTurn();
   const { recorder } = first;
+  recorder.throwIfCancelled();
   // The path cannot be guessed, so another program on the machine adds nothing to the run.
   const routes = Object.entries(templates).map(([variable, template]) => ({
     variable,

@@ -52,7 +52,8 @@ export class Graft {
     const root = own.find(({ model, via }) => model && !via) ?? turn;
     const proxied = own.flatMap(({ model, via }) => (via === 'proxy' && model ? model : []));
     const shift = this.shiftFor(run.steps, Date.parse(run.startedAt ?? ''));
-    const moved = (time: number | null): number | null => (time === null ? null : Math.round((time + shift) * 1000) / 1000);
+    const moved = (time: number | null): number | null =>
+      time === null ? null : Math.round((time + shift) * 1000) / 1000;
     const reports = pairReports(run.steps, reported);
 
     const placed = new Map<number | null, Step>();
@@ -64,7 +65,13 @@ export class Graft {
         placed.set(given.id, parent);
         continue;
       }
-      const fresh: Step = { ...given, after: turn.after, start: moved(given.start), end: moved(given.end), via: 'trace' };
+      const fresh: Step = {
+        ...given,
+        after: turn.after,
+        start: moved(given.start),
+        end: moved(given.end),
+        via: 'trace',
+      };
       const report = reports.get(given);
       const step = report ? merge(report, fresh) : fresh;
       placed.set(given.id, step);
@@ -85,7 +92,7 @@ export class Graft {
     const start = this.turn.step.start ?? 0;
     const took = (this.turn.step.end ?? this.turn.recorder.elapsed()) - start;
     const length = steps.reduce((latest, { end }) => Math.max(latest, end ?? 0), 0);
-    const delay = startedAt - this.sentAt - this.turn.pausedMs || 0;
+    const delay = startedAt - this.sentAt || 0;
     return start + Math.max(0, Math.min(delay, took - length));
   }
 }

@@ -82,7 +82,8 @@ export class TrialTrace {
       // With no span around the turn, nothing marks its last one, which may be in the next batch.
       const isWhole = tree !== undefined && tree.orphans === 0;
       const quietFor = now - Math.max(since, this.lastArrival);
-      if (isWhole && quietFor >= QUIET_MS && (this.isPrompt || quietFor >= BATCH_MS || graft.encloses(tree as Tree))) break;
+      if (isWhole && quietFor >= QUIET_MS && (this.isPrompt || quietFor >= BATCH_MS || graft.encloses(tree as Tree)))
+        break;
       if (now - since >= this.waitMs) break;
     }
     if (!this.recorder.open) return;
@@ -96,7 +97,8 @@ export class TrialTrace {
   /** What the spans can speak for. An agent that traced a kind of call in one turn would have in the others too. */
   coverage(): Coverage {
     const arePresent = this.grafts.every(({ captured }) => captured !== undefined);
-    const covers = (kind: keyof Coverage): boolean => arePresent && this.grafts.some(({ captured }) => captured?.[kind]);
+    const covers = (kind: keyof Coverage): boolean =>
+      arePresent && this.grafts.some(({ captured }) => captured?.[kind]);
     return { tools: covers('tools'), models: covers('models') };
   }
 

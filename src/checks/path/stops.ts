@@ -78,13 +78,15 @@ function selected({ after, end }: Step, name: string, input: Json | undefined, a
 export function blindSpot(run: Run, kinds: readonly StepKind[]): string | undefined {
   const steps = agentSteps(run);
   if (steps.length === 0 && run.steps.length > 0) return "the agent sent nothing: the run holds only a judge's steps";
+  const [gap] = run.captured.pathIsWhole ? [] : (run.captured.gaps ?? []);
+  // Such a run always has steps, its turns, so only the gap can say whether the agent sent nothing or a part.
+  if (gap && isRemote(run)) return `the run has a gap: ${clip(gap, 200)}`;
   const watched = (run.origin === 'suite' || run.origin === 'record') && !isRemote(run);
   const absent = kinds.find((kind) =>
     kind === 'tool' ? !run.captured.tools : !watched && !steps.some((step) => step.kind === kind),
   );
   const sent = `the agent sent ${steps.length === 0 ? 'nothing' : 'part of its steps'}`;
   if (absent) return `${sent}: the run holds no ${absent} data`;
-  const [gap] = run.captured.pathIsWhole ? [] : (run.captured.gaps ?? []);
   return gap && `${sent}, and the run has a gap: ${clip(gap, 200)}`;
 }
 

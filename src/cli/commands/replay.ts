@@ -8,6 +8,7 @@ import { fork, requireForkable } from '../../reproduce/fork/fork.ts';
 import { withOverrides } from '../../reproduce/fork/overrides.ts';
 import { agentSuiteOf, changesSince, databasesOf, loadAgentSuite, relocator } from '../../reproduce/origin.ts';
 import { prepareReplay, replay, requireReplayable } from '../../reproduce/replay.ts';
+import { requireRerunnable } from '../../reproduce/rerunner.ts';
 import { caseOf, restore } from '../../reproduce/then-and-now.ts';
 import { codePayload, runPayload, scoresPayload } from '../../store/payloads.ts';
 import { storeExists, storeLocation } from '../../store/store.ts';
@@ -18,7 +19,7 @@ import { type ForkOptions, worldOf } from '../fork-flags.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { withStore } from '../with-store.ts';
 
-type Options = CommonOptions & ForkOptions & { suite?: string };
+type Options = CommonOptions & ForkOptions & { suite?: string; rerun?: boolean };
 
 export default function replayCommand(output: Output, name: string, options: Options): Promise<number> {
   const location = storeLocation(options.store);
@@ -29,8 +30,11 @@ export default function replayCommand(output: Output, name: string, options: Opt
     requireReplayable(run);
     const world = worldOf(options, run);
     if (world) requireForkable(run);
+    const { rerun } = options;
+    if (rerun) requireRerunnable(run);
     const file = await agentSuiteOf(store, run, options.suite);
-    prepareReplay(run, { databases: databasesOf(run).map(await relocator(store, run, file)) });
+    // A process that is started has today's clock, and its times must pass for now.
+    prepareReplay(run, { databases: databasesOf(run).map(await relocator(store, run, file)), rewind: !rerun });
     const loaded = await loadAgentSuite(file);
     const changes = await changesSince(store, run, loaded);
     catchStrayErrors((message) => output.warn(message));
@@ -49,8 +53,11 @@ export default function replayCommand(output: Output, name: string, options: Opt
     }).watch(`the replay of ${id}`);
 
     if (!world) {
-      const result = await replay(store, recorded, loaded);
-      output.result({ ...result, run: id, output: result.run.output, ...changes }, () => replayText(result, changes));
+      const result = await replay(store, recorded, loaded, { rerun });
+      const how = rerun ? 'against the recorded model calls' : undefined;
+      output.result({ ...result, run: id, output: result.run.output, ...changes }, () =>
+        replayText(result, changes, how),
+      );
       return result.reproduced ? EXIT.fine : EXIT.finding;
     }
 

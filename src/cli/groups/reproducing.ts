@@ -20,6 +20,7 @@ export function declareReproducing(command: Declare): void {
     .option('--live <model,data>', 'ask the model, or a copy of the data, as of today', repeated)
     .option('--from <step>', 'go live only from this step on (alone: the model)', number)
     .option('--set <key=value>', 'change the setup, or with vars.KEY the vars; repeatable', repeated)
+    .option('--rerun', "start a command agent's process, with its real tools, against the recorded model calls")
     .option('--save', 'seal the result as a run of its own');
   command('compare <run> <other>', 'show two runs step by step', () => import('../commands/compare.ts'));
   command(

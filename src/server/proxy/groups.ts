@@ -42,7 +42,9 @@ export class Groups {
   async record(call: Call, name: string | undefined, caller: string | undefined): Promise<Response> {
     const link = new Link(call);
     const candidates = (): OpenGroup[] =>
-      [...this.open].filter((group) => group.caller === caller && group.name === name && group.links.length < MAX_CALLS);
+      [...this.open].filter(
+        (group) => group.caller === caller && group.name === name && group.links.length < MAX_CALLS,
+      );
     const lastOf = ({ links }: Group): Link => links.at(-1) as Link;
     const find = (): OpenGroup | undefined =>
       candidates().find((group) => name !== undefined || link.retries(lastOf(group)) || link.continues(lastOf(group)));

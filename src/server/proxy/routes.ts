@@ -63,7 +63,10 @@ function route(
     // Authorization holds the provider's key and is passed on, so a token of ours there does not count.
     const caller = 'holderOf' in access ? access.holderOf(req.header('x-inquest-token') ?? token) : access;
     if (!caller)
-      throw new Refusal(401, 'This proxy needs a token. Send it as x-inquest-token, or start the path with /token/TOKEN.');
+      throw new Refusal(
+        401,
+        'This proxy needs a token. Send it as x-inquest-token, or start the path with /token/TOKEN.',
+      );
     if (!caller.roles.includes(role)) throw new Refusal(403, `This token does not have the role ${role}.`);
     const name = req.header('x-inquest-run') || run || traceIdIn(req.header('traceparent'));
     if (name !== undefined && name.length > MAX_NAME_LENGTH)

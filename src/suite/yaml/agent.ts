@@ -34,6 +34,17 @@ function adapter<N extends Name>(name: N, description: string, options: Options<
 const headers = about('Sent with each request. A secret goes in as {{env.NAME}}.', recordOf(text));
 const stateful = about('The agent keeps its own history, and is sent only the new message.', flag);
 const correlationHeader = about("The header that carries the trial's thread id. Default x-correlation-id.", text);
+const traces = about(
+  "The spans that the agent emits under the trial's traceparent become steps of the run.",
+  either(
+    isMapping,
+    fields({
+      port: about('Receive OTLP on this port. Default: through inquest serve, or for a command any port.', whole(1)),
+      waitMs: about("The longest wait for a turn's spans. Default 10,000.", whole(1)),
+    }),
+    flag,
+  ),
+);
 const marker = either(isMapping, object, text);
 
 const ADAPTERS: Record<Name, Shape> = {
@@ -62,6 +73,7 @@ const ADAPTERS: Record<Name, Shape> = {
       session: about('The path of an id that the server issues. Later turns send it as {{session}}.', text),
       toolCalls: about('The path of the tool calls that the agent made.', text),
       correlationHeader,
+      traces,
     },
     'url',
   ),
@@ -78,6 +90,7 @@ const ADAPTERS: Record<Name, Shape> = {
       headers,
       body: about('More fields for the request, such as temperature.', object),
       correlationHeader,
+      traces,
     },
     'url',
     'model',
@@ -91,6 +104,11 @@ const ADAPTERS: Record<Name, Shape> = {
       env: about('Added to the environment. The values are templates.', recordOf(text)),
       stateful,
       reportsTools: about('The process reports every tool call, so one that it does not report did not happen.', flag),
+      proxy: about(
+        "Variables that hold a model's base URL, each with the real one. Calls are recorded.",
+        recordOf(text),
+      ),
+      traces,
     },
     'run',
   ),
@@ -112,6 +130,7 @@ const ADAPTERS: Record<Name, Shape> = {
       timeoutMs: about('The longest wait for one reply. Default 30,000.', whole(1)),
       executable: about("The browser's program.", text),
       correlationHeader,
+      traces,
     },
     'url',
     'input',
