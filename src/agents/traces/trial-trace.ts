@@ -57,8 +57,10 @@ export class TrialTrace {
   /** Points an OpenTelemetry SDK at this trial's port. The names for traces win over any that the process inherits. */
   async environment(): Promise<Record<string, string>> {
     this.isPrompt = true;
+    const url = (await this.url) ?? '';
     return {
-      OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: `${await this.url}/v1/traces`,
+      OTEL_EXPORTER_OTLP_ENDPOINT: url,
+      OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: `${url}/v1/traces`,
       OTEL_EXPORTER_OTLP_TRACES_PROTOCOL: 'http/protobuf',
       OTEL_TRACES_EXPORTER: 'otlp',
       OTEL_BSP_SCHEDULE_DELAY: '50',
@@ -89,7 +91,8 @@ export class TrialTrace {
     if (!this.recorder.open) return;
     this.join();
     const when = `for turn ${this.grafts.length} within ${grouped(this.waitMs)} ms`;
-    if (!tree) this.miss(`The agent sent no spans ${when}.`);
+    const hint = this.url ? '' : ' Is "inquest serve" running on this store?';
+    if (!tree) this.miss(`The agent sent no spans ${when}.${hint}`);
     else if (tree.orphans > 0)
       this.miss(`The agent sent only part of its spans ${when}: ${plural(tree.orphans, 'span')} had no parent.`);
   }
