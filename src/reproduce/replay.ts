@@ -1,4 +1,4 @@
-import { countingToolsOnce } from '../agents/coverage.ts';
+import { countingToolsOnce, type TrialOptions } from '../agents/coverage.ts';
 import { ambient, outside } from '../capture/context.ts';
 import { buildRun, MATCHING_VERSION } from '../capture/evidence.ts';
 import { guardRealSystems } from '../capture/guards.ts';
@@ -82,7 +82,8 @@ export async function replay(
   const normaliser = normaliserFor(recorded, loaded);
   const rerunner = rerun ? new Rerunner(recorded.steps, normaliser, secrets) : undefined;
   const replayer = rerunner ?? new Replayer(recorded.steps, normaliser, secrets);
-  const recorder = new Recorder({ secrets, handler: replayer });
+  const options: TrialOptions = { secrets, handler: replayer, proxyHandler: rerunner };
+  const recorder = new Recorder(options);
   replayer.onProgress = () => endIfOver(recorder, replayer, recorded);
 
   const messages = recorded.messages.slice(0, given);

@@ -7,6 +7,7 @@ import { totalUsage } from '../../src/core/usage.ts';
 import { agents, checks, runCase } from '../../src/index.ts';
 import { pathOf } from '../../src/report/path.ts';
 import { traceRoutes } from '../../src/server/routes/traces.ts';
+import { caseRuns } from '../../src/suite/run-case.ts';
 import { project } from '../support/project.ts';
 import { hasPython, PYTHON } from '../support/python.ts';
 import { completion, serve } from '../support/server.ts';
@@ -62,6 +63,7 @@ describe('spans from an HTTP agent', () => {
     expect(pathOf(run)).toBe(
       'http agent → POST /chat → model → check → pay → http agent → POST /chat → model → notify',
     );
+    expect(caseRuns.get(run).own).toMatchObject([{ outcome: 'pass', at: 2 }]);
     const guarded = checks.succeededBefore('check', 'pay');
     expect(outcomesOn(run, guarded, checks.neverCalled('refund'), checks.maxTokens(2200))).toEqual([
       'pass',

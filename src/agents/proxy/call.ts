@@ -1,7 +1,8 @@
 import type { ServerResponse } from 'node:http';
 import { outside } from '../../capture/context.ts';
+import type { Handler } from '../../capture/handler.ts';
 import { recordExchange } from '../../capture/http/live.ts';
-import { describeRequest, readBody as recordedBody } from '../../capture/http/request.ts';
+import { describeRequest, type RecordedRequest, readBody as recordedBody } from '../../capture/http/request.ts';
 import { buildResponse, describeResponse } from '../../capture/http/response.ts';
 import { serveExchange } from '../../capture/http/served.ts';
 import type { Recorder } from '../../capture/recorder.ts';
@@ -64,8 +65,8 @@ export async function readCall(
   return { upstream, path, query: new URL(request.url).search, init, body, model, left, hangUp };
 }
 
-/** Records the call under `parent`. A recorder with a handler never goes upstream. */
-export function forward(call: Call, recorder: Recorder, parent: Step | null): Forwarded {
+/** Records the call under `parent`. With a `handler`, it never goes upstream. */
+export function forward(call: Call, recorder: Recorder, parent: Step | null, handler?: Handler): Forwarded {
   const { upstream, path, init, body, model } = call;
   const { secrets } = recorder.options;
   const url = (upstream.stored ?? upstream.base) + path + withoutKeys(call.query, secrets);
@@ -83,7 +84,9 @@ export function forward(call: Call, recorder: Recorder, parent: Step | null): Fo
   });
   const relay = new Relay();
   const respond = async (): Promise<Response> => {
-    const answer = await exchange(call, recorder, step, url, relay);
+    const answer = await (handler
+      ? fromRecording(call, recorder, step, handler)
+      : fromUpstream(call, recorder, step, relay));
     const { status } = answer;
     const headers = passedOn(answer.headers);
     if (status >= 300 && status < 400 && headers.has('location')) {
@@ -108,13 +111,15 @@ export function forward(call: Call, recorder: Recorder, parent: Step | null): Fo
   return { step, response, over };
 }
 
-async function exchange(call: Call, recorder: Recorder, step: Step, url: string, relay: Relay): Promise<Response> {
-  const { handler, secrets } = recorder.options;
-  if (handler) {
-    const answer = handler.started(step);
-    if (!answer) throw new Error('a replay does not ask it');
-    return serveExchange(recorder, step, answer, call.left);
-  }
+function fromRecording(call: Call, recorder: Recorder, step: Step, handler: Handler): Promise<Response> {
+  const answer = handler.started(step);
+  if (!answer) throw new Error('a replay does not ask it');
+  return serveExchange(recorder, step, answer, call.left);
+}
+
+async function fromUpstream(call: Call, recorder: Recorder, step: Step, relay: Relay): Promise<Response> {
+  const { secrets } = recorder.options;
+  const { url } = step.input as RecordedRequest;
   // Once the body flows, a client that leaves cancels the body instead, which the recording tells from a failure.
   const stop = new AbortController();
   const abort = (): void => stop.abort(new Error('the client left'));

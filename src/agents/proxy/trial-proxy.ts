@@ -1,5 +1,6 @@
 import { randomHex } from '../../core/hash.ts';
 import { Refusal } from '../../ingest/http-body.ts';
+import type { TrialOptions } from '../coverage.ts';
 import { listenLocally } from '../local-server.ts';
 import { Filler, UNRECORDED_ORIGIN } from '../template.ts';
 import type { Turn } from '../turn.ts';
@@ -16,12 +17,13 @@ export async function openProxy(
 ): Promise<Record<string, string>> {
   const first = currentTurn();
   const { recorder } = first;
+  const { proxyHandler } = recorder.options as TrialOptions;
   recorder.throwIfCancelled();
   // The path cannot be guessed, so another program on the machine adds nothing to the run.
   const routes = Object.entries(templates).map(([variable, template]) => ({
     variable,
     prefix: `/${randomHex(16)}`,
-    upstream: upstreamOf(template, `command.proxy.${variable}`, first),
+    upstream: upstreamOf(template, `command.proxy.${variable}`, first, proxyHandler !== undefined),
   }));
   const listening = listenLocally(0, async (request, bindings) => {
     const { pathname } = new URL(request.url);
@@ -30,16 +32,16 @@ export async function openProxy(
     const target = { upstream: route.upstream, path: pathname.slice(route.prefix.length) };
     const call = await readCall(request, bindings, target, recorder.options.secrets);
     if (!recorder.open) throw new Refusal(410, 'The trial has ended.');
-    return forward(call, recorder, currentTurn().step).response;
+    return forward(call, recorder, currentTurn().step, proxyHandler).response;
   });
   recorder.onCleanup(async () => (await listening).close());
   const { url } = await listening;
   return Object.fromEntries(routes.map(({ variable, prefix }) => [variable, url + prefix]));
 }
 
-function upstreamOf(template: string, place: string, turn: Turn): Upstream {
+function upstreamOf(template: string, place: string, turn: Turn, isRerun: boolean): Upstream {
   const stored = upstreamBase(new Filler(turn, {}, { forStorage: true }).url(template), place);
   // A rerun asks no upstream, so it needs no variable that names one.
-  if (turn.recorder.options.handler) return { base: UNRECORDED_ORIGIN, stored };
+  if (isRerun) return { base: UNRECORDED_ORIGIN, stored };
   return { base: upstreamBase(new Filler(turn).url(template), place), stored };
 }

@@ -3,10 +3,10 @@ import { differences } from '../../core/difference.ts';
 import type { Captured, ModelCall, Step } from '../../core/run.ts';
 import type { Span } from '../../core/span.ts';
 import { inputTokens } from '../../core/usage.ts';
-import { traceToRun } from '../../ingest/traces/to-run.ts';
+import { type JoinedSpans, spansToSteps } from '../../ingest/traces/steps.ts';
 import type { Turn } from '../turn.ts';
 
-/** The spans of one turn. Those that stood right under our `traceparent` have no parent. */
+/** The spans of one turn. */
 export interface Tree {
   spans: Span[];
   /** How many name a parent that has not come. */
@@ -29,7 +29,7 @@ export class Graft {
 
   /** Whether its calls stand inside a span, which ends after them. */
   encloses({ spans }: Tree): boolean {
-    const { steps } = traceToRun(spans).run;
+    const { steps } = this.read(spans);
     const hasChildren = new Set(steps.map(({ parent }) => parent));
     return steps.every(({ id, parent, kind }) => parent !== null || kind === 'span' || hasChildren.has(id));
   }
@@ -39,10 +39,9 @@ export class Graft {
     if (spans.length === this.joined) return steps;
     this.joined = spans.length;
     const { step: turn, recorder, reported } = this.turn;
-    const { run } = traceToRun(spans);
-    this.captured = run.captured;
-    for (const gap of orphans > 0 ? [] : (run.captured.gaps ?? []))
-      recorder.gap(gap, { hidesPath: !run.captured.pathIsWhole });
+    const { steps: traced, captured } = this.read(spans);
+    this.captured = captured;
+    for (const gap of orphans > 0 ? [] : (captured.gaps ?? [])) recorder.gap(gap, { hidesPath: !captured.pathIsWhole });
 
     const under = new Set([turn]);
     for (const step of steps) if (under.has(parents.get(step) as Step)) under.add(step);
@@ -51,14 +50,14 @@ export class Graft {
     // An OpenAI-compatible agent's usage sums that of its calls, which are counted once when they stand under it.
     const root = own.find(({ model, via }) => model && !via) ?? turn;
     const proxied = own.flatMap(({ model, via }) => (via === 'proxy' && model ? model : []));
-    const shift = this.shiftFor(run.steps, Date.parse(run.startedAt ?? ''));
+    const shift = this.shiftFor(traced);
     const moved = (time: number | null): number | null =>
       time === null ? null : Math.round((time + shift) * 1000) / 1000;
-    const reports = pairReports(run.steps, reported);
+    const reports = pairReports(traced, reported);
 
     const placed = new Map<number | null, Step>();
     const added: Step[] = [];
-    for (const given of run.steps) {
+    for (const given of traced) {
       const parent = placed.get(given.parent) ?? root;
       const { model } = given;
       if (model && proxied.some((call) => isSameCall(call, model))) {
@@ -88,12 +87,17 @@ export class Graft {
   }
 
   /** All spans move by one amount, which keeps their order and overlaps. A clock that fits the turn is believed. */
-  private shiftFor(steps: Step[], startedAt: number): number {
+  private shiftFor(steps: Step[]): number {
     const start = this.turn.step.start ?? 0;
     const took = (this.turn.step.end ?? this.turn.recorder.elapsed()) - start;
-    const length = steps.reduce((latest, { end }) => Math.max(latest, end ?? 0), 0);
-    const delay = startedAt - this.sentAt || 0;
-    return start + Math.max(0, Math.min(delay, took - length));
+    const first = steps.reduce((earliest, step) => Math.min(earliest, step.start ?? Infinity), Infinity);
+    const last = steps.reduce((latest, { end }) => Math.max(latest, end ?? first), first);
+    return first === Infinity ? 0 : start - first + Math.max(0, Math.min(first, took - (last - first)));
+  }
+
+  /** Times count from when the turn was sent. */
+  private read(spans: Span[]): JoinedSpans {
+    return spansToSteps(spans, this.sentAt, [...this.turn.spanIds]);
   }
 }
 

@@ -13,6 +13,8 @@ import type { TraceOptions } from './options.ts';
 import { receiveTrace } from './receiver.ts';
 
 const WAIT_MS = 10_000;
+/** An agent that failed may be gone, and its run is an error whatever else comes. */
+const AFTER_FAILURE_MS = 1000;
 const POLL_MS = 25;
 const QUIET_MS = 250;
 /** Just over the time for which OpenTelemetry's SDKs hold a batch by default. */
@@ -74,6 +76,7 @@ export class TrialTrace {
   /** Waits for the spans of the turn that has just ended, joins them, and says in a gap what is missing. */
   async settle(): Promise<void> {
     const graft = this.grafts.at(-1) as Graft;
+    const waitMs = graft.turn.step.error === undefined ? this.waitMs : Math.min(this.waitMs, AFTER_FAILURE_MS);
     const since = performance.now();
     let tree: Tree | undefined;
     for (let known = -1; this.recorder.open; await sleep(POLL_MS)) {
@@ -86,11 +89,11 @@ export class TrialTrace {
       const quietFor = now - Math.max(since, this.lastArrival);
       if (isWhole && quietFor >= QUIET_MS && (this.isPrompt || quietFor >= BATCH_MS || graft.encloses(tree as Tree)))
         break;
-      if (now - since >= this.waitMs) break;
+      if (now - since >= waitMs) break;
     }
     if (!this.recorder.open) return;
     this.join();
-    const when = `for turn ${this.grafts.length} within ${grouped(this.waitMs)} ms`;
+    const when = `for turn ${this.grafts.length} within ${grouped(waitMs)} ms`;
     const hint = this.url ? '' : ' Is "inquest serve" running on this store?';
     if (!tree) this.miss(`The agent sent no spans ${when}.${hint}`);
     else if (tree.orphans > 0)
@@ -138,7 +141,7 @@ export class TrialTrace {
       const tree = trees.get(caller ?? top.during) ?? { spans: [], orphans: 0 };
       trees.set(caller ?? top.during, tree);
       const { span } = entry;
-      tree.spans.push(top === entry && caller ? { ...span, parentId: null } : span);
+      tree.spans.push(span);
       if (top === entry && !caller && span.parentId !== null) tree.orphans++;
     }
     return trees;

@@ -1,25 +1,19 @@
-import { resolve } from 'node:path';
 import { badInput } from '../../core/errors.ts';
-import { printable } from '../../core/text.ts';
 import { alertRoutes } from '../../server/routes/alerts.ts';
 import { approvalRoutes } from '../../server/routes/approvals.ts';
 import { langfuseRoutes } from '../../server/routes/langfuse.ts';
 import { recorderRoutes } from '../../server/routes/recorder.ts';
 import { traceRoutes } from '../../server/routes/traces.ts';
-import { guardsFor, type Part, type ServerOptions, startServer } from '../../server/server.ts';
+import { guardsFor, type Part, startServer } from '../../server/server.ts';
 import { storeLocation } from '../../store/store.ts';
 import type { MonitorFlags } from '../monitor-flags.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
+import { type ServerFlags, serverOptions } from '../server-flags.ts';
 import { untilSignal } from '../signals.ts';
 import { withStore } from '../with-store.ts';
 
-interface ServeOptions extends CommonOptions, MonitorFlags {
-  port: number;
-  host: string;
-  tokens?: string;
-  allowHost?: string[];
+interface ServeOptions extends CommonOptions, MonitorFlags, ServerFlags {
   quietSeconds: number;
-  rateLimit?: number;
 }
 
 export default async function serve(output: Output, flags: ServeOptions): Promise<number> {
@@ -49,15 +43,4 @@ export default async function serve(output: Output, flags: ServeOptions): Promis
     await server.close();
     return EXIT.fine;
   });
-}
-
-function serverOptions({ host, port, tokens, allowHost, rateLimit }: ServeOptions): ServerOptions {
-  if (rateLimit !== undefined && rateLimit < 1) throw badInput('--rate-limit must be at least 1.');
-  const file = tokens ?? (process.env.INQUEST_TOKENS || undefined);
-  return {
-    ...{ host, port, allowHosts: allowHost, requestsPerSecond: rateLimit },
-    // A suite that is loaded later changes the working directory.
-    tokens: file === undefined ? undefined : resolve(file),
-    log: (message) => process.stderr.write(`${new Date().toISOString()} ${printable(message)}\n`),
-  };
 }

@@ -47,8 +47,8 @@ export function replayingProxy(handler: CallReplayer, access: Guards['access']):
   const recorded = handler.run.harness?.settings.upstreams;
   const upstreams = isJsonObject(recorded) ? (recorded as Upstreams) : { '': UNRECORDED_ORIGIN };
   return (app, context) => {
-    const recorder = new Recorder({ secrets: context.secrets, handler });
-    route(app, context, { upstreams, access, role: 'read' }, (call) => forward(call, recorder, null).response);
+    const recorder = new Recorder({ secrets: context.secrets });
+    route(app, context, { upstreams, access, role: 'read' }, (call) => forward(call, recorder, null, handler).response);
   };
 }
 
