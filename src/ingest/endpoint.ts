@@ -3,6 +3,7 @@ import { badInput, InquestError, messageOf } from '../core/errors.ts';
 import { isObject, tryParse } from '../core/json.ts';
 import { Secrets } from '../core/secrets.ts';
 import { clip } from '../core/text.ts';
+import { RpcStatus } from './otlp/proto.ts';
 
 const MAX_REPLY_BYTES = 256e6;
 const MAX_REDIRECTS = 3;
@@ -118,11 +119,21 @@ export class Endpoint {
   private describe({ status, headers, body }: Reply): string {
     const target = URL.parse(headers.get('location') ?? '')?.origin;
     if (status < 400) return `redirects${target ? ` to ${target}` : ''}, which is not followed. Give the final address`;
-    const text = this.secrets.redactText(body.toString('utf8', 0, 10_000));
+    const isProtobuf = headers.get('content-type')?.includes('protobuf');
+    const text = this.secrets.redactText(isProtobuf ? statusText(body) : body.toString('utf8', 0, 10_000));
     const parsed = tryParse(text);
     const said = isObject(parsed) ? messageOf(parsed.message ?? parsed.error ?? '') : /^\s*</.test(text) ? '' : text;
     const words = clip(said, 300).replace(/\.$/, '');
     return `answered ${status}${words ? ` (${words})` : ''}`;
+  }
+}
+
+/** OTLP's refusals are in protobuf. */
+function statusText(body: Buffer): string {
+  try {
+    return String(RpcStatus.decode(body).toJSON().message ?? '');
+  } catch {
+    return '';
   }
 }
 

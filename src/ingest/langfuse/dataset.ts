@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { InquestError } from '../../core/errors.ts';
+import { badInput, InquestError } from '../../core/errors.ts';
 import { isObject, mapValues } from '../../core/json.ts';
 import { quote, suggestion } from '../../core/text.ts';
 import { hasStatus } from '../endpoint.ts';
@@ -37,7 +37,7 @@ export interface Dataset {
 export async function pullDataset(api: LangfuseApi, name: string, field?: string): Promise<Dataset> {
   await demandDataset(api, name);
   const items = new Map<string, z.infer<typeof item>>();
-  // Newest first, so an item that is added meanwhile makes another come twice, and hides none.
+  // By id, as an item that is added meanwhile can make another come twice.
   for await (const each of api.list('dataset-items', { datasetName: name, limit: 100 }, item)) items.set(each.id, each);
   const dataset: Dataset = { cases: [], archived: 0, empty: [] };
   for (const each of [...items.values()].sort((a, b) => (a.id < b.id ? -1 : 1))) {
@@ -54,9 +54,7 @@ async function demandDataset(api: LangfuseApi, name: string): Promise<void> {
     await api.get(`v2/datasets/${encodeURIComponent(name)}`);
   } catch (error) {
     if (!hasStatus(error, 404)) throw error;
-    const names: string[] = [];
-    for await (const each of api.list('v2/datasets', { limit: 100 }, z.object({ name: z.string() })))
-      names.push(each.name);
+    const names = await datasetNames(api);
     const known =
       names.length > 0
         ? ` It has ${names
@@ -69,6 +67,19 @@ async function demandDataset(api: LangfuseApi, name: string): Promise<void> {
       `The project has no dataset ${quote(name)}.${suggestion(name, names) || known}`,
     );
   }
+}
+
+async function datasetNames(api: LangfuseApi): Promise<string[]> {
+  const names: string[] = [];
+  try {
+    for await (const { name } of api.list('v2/datasets', { limit: 100 }, z.object({ name: z.string() })))
+      names.push(name);
+  } catch (error) {
+    throw hasStatus(error, 404)
+      ? badInput(`${api.host} has no Langfuse API for datasets (404). Check the address.`)
+      : error;
+  }
+  return names;
 }
 
 function caseOf(given: z.infer<typeof item>, field: string | undefined): DatasetCase | undefined {

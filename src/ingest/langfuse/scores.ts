@@ -19,7 +19,9 @@ export function scoreSpan(given: LangfuseScore, traceId: string): Span {
   const time = nanoseconds(timestamp);
   // A score that is sent again under its id replaces itself.
   const spanId = sha256(`score ${id ?? JSON.stringify([attributes, time])}`).slice(0, 16);
-  return { traceId, id: spanId, parentId: null, name, start: time, end: time, attributes, resource: {}, scope: '' };
+  // With no parent it would pass for the root, whose coming shows that a trace is over.
+  const parentId = observationId ?? traceId.slice(0, 16);
+  return { traceId, id: spanId, parentId, name, start: time, end: time, attributes, resource: {}, scope: '' };
 }
 
 export function isScoreSpan({ attributes }: Span): boolean {

@@ -43,7 +43,7 @@ function spanOf(given: Observation, traceId: string): Span {
     traceId,
     id: given.id,
     parentId: given.parentObservationId || null,
-    name: given.name ?? '',
+    name: given.name || given.type.toLowerCase(),
     start: nanoseconds(given.startTime),
     end: nanoseconds(given.endTime ?? (given.type === 'EVENT' ? given.startTime : null)),
     attributes: {

@@ -1,19 +1,26 @@
+import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { aTrace, KEYS, standIn } from '../../../test/support/langfuse.ts';
+import { hasReference, referencePath } from '../../../test/support/needs.ts';
 import { aRun, modelStep } from '../../../test/support/runs.ts';
 import { serve } from '../../../test/support/server.ts';
 import { eventually, serveParts } from '../../../test/support/serving.ts';
 import { snapshot } from '../../core/codec.ts';
 import { Secrets } from '../../core/secrets.ts';
 import { totalUsage } from '../../core/usage.ts';
+import { readRuns } from '../../ingest/index.ts';
 import { LangfuseApi } from '../../ingest/langfuse/api.ts';
 import { Pull } from '../../ingest/langfuse/pull.ts';
+import { decodeProtobuf } from '../../ingest/otlp/decode.ts';
 import { exportResponse } from '../../ingest/otlp/proto.ts';
 import { Sealer } from '../../ingest/sealer.ts';
+import { traceToRun } from '../../ingest/traces/to-run.ts';
 import { langfuseRoutes } from '../../server/routes/langfuse.ts';
 import { traceRoutes } from '../../server/routes/traces.ts';
+import { encodeSpan } from './encode.ts';
 import { LangfuseReceiver } from './langfuse.ts';
 import { otlpReceiver } from './send.ts';
+import { spansOf } from './spans.ts';
 
 const usage = { freshInput: 200, cacheRead: 700, cacheWrite: 100, output: 50, reasoning: 20, raw: {} };
 const choices = [{ text: 'An inner thought', reasoning: '', toolCalls: [], finish: 'stop' }];
@@ -30,10 +37,11 @@ const run = aRun({
       input: { body: { messages: [{ role: 'user', content: 'Plan' }] } },
       model: { usage, choices, cost: 0.25 },
     }),
-    { kind: 'tool', name: 'find', after: 3, input: { id: 7 }, output: '42' },
+    { kind: 'tool', name: 'find', after: 3, input: snapshot({ id: 2n ** 60n, at: new Date(0) }), output: '42' },
     { kind: 'query', name: 'crm', after: 3, parent: 2, input: { sql: 'SELECT 1' } },
     { kind: 'tool', name: 'refund', after: 3, input: { id: 7 }, error: snapshot(new Error('Declined')) },
     { kind: 'handoff', name: 'billing', after: 3 },
+    { kind: 'tool', name: 'notify', after: 3, input: {}, end: null, unfinished: true },
   ],
 });
 const scores = ['pass', 'fail', 'error', 'skipped', 'inconclusive'].map((outcome, at) => ({
@@ -54,7 +62,7 @@ test.each([
 ])('a run sent to our own server as %s comes back the same, and only once', async (_, receiverAt) => {
   const { url, store } = await serveParts([traceRoutes(3_600_000), langfuseRoutes]);
   for (let time = 0; time < 2; time++) {
-    expect((await send(receiverAt(url), outgoing)).spans).toEqual({ sent: 7, rejected: 0 });
+    expect((await send(receiverAt(url), outgoing)).spans).toEqual({ sent: 8, rejected: 0 });
     await new Sealer(store, Secrets.fromEnvironment({})).sealAll();
   }
   const back = await store.findRun('latest');
@@ -65,6 +73,8 @@ test.each([
       .filter(({ kind }) => /tool|handoff/.test(kind))
       .map(({ name, after, input, output, error }) => [name, after, input, output, Boolean(error)]);
   expect(tools(back.run)).toEqual(tools(run));
+  const tree = ({ steps }) => steps.map(({ id, parent, unfinished }) => [id, parent, unfinished]);
+  expect(tree(back.run)).toEqual(tree(run));
   expect(totalUsage(back.run)).toEqual(totalUsage(run));
   expect(back.scores.toSorted((a, b) => a.check.localeCompare(b.check))).toEqual(scores);
 });
@@ -74,6 +84,22 @@ test('a run that captured no tools does not come back claiming them', async () =
   const captured = { tools: false, models: true, data: false };
   await send(otlpReceiver(url, {}, {}), { ...outgoing, run: { ...run, captured, steps: run.steps.slice(0, 2) } });
   expect((await eventually(() => store.findRun('latest').catch(() => undefined))).run.captured).toMatchObject(captured);
+});
+
+test.runIf(hasReference('agents/langfuse-exports'))('every real export comes back the same', async () => {
+  const folder = referencePath('agents/langfuse-exports');
+  const essence = ({ run, scores }) => {
+    const tools = run.steps
+      .filter(({ kind }) => kind === 'tool')
+      .map(({ name, input }) => JSON.stringify([name, input]));
+    return [run.messages, run.output, tools.sort(), totalUsage(run), run.captured, scores];
+  };
+  for (const file of readdirSync(folder).filter((name) => name !== 'expected.json'))
+    for await (const { run, scores } of readRuns(`${folder}/${file}`)) {
+      const sent = spansOf({ run: { id: file, ...run }, scores, startedAt: run.startedAt });
+      const back = traceToRun(decodeProtobuf(Buffer.concat(sent.map(encodeSpan))).spans);
+      expect(essence(back), file).toEqual(essence({ run, scores }));
+    }
 });
 
 test('headers come from the environment, batches are bounded and halved when too large, and rejections are counted', async () => {

@@ -94,7 +94,11 @@ function runAttributes(run: Run): JsonObject {
 }
 
 function stepAttributes(step: Step, call: ModelCall | undefined): JsonObject {
-  const own = { 'inquest.step.kind': step.kind, 'inquest.step.after': step.after };
+  const own = {
+    'inquest.step.kind': step.kind,
+    'inquest.step.after': step.after,
+    'inquest.step.unfinished': step.unfinished,
+  };
   if (call) return present({ ...own, ...callAttributes(step, call) });
   const [input, output] = [step.input, step.output].map((value) => JSON.stringify(value));
   if (step.kind !== 'tool') return present({ ...own, 'inquest.step.input': input, 'inquest.step.output': output });

@@ -1,3 +1,4 @@
+import { decode, snapshot } from '../../../core/codec.ts';
 import type { Json, JsonObject } from '../../../core/json.ts';
 import type { Captured, Message, Run } from '../../../core/run.ts';
 import { ownScore } from '../../langfuse/scores.ts';
@@ -21,12 +22,21 @@ export const inquest: SpanDialect = {
     const cost = numberAt(attributes, 'inquest.step.cost');
     return {
       kind: KINDS.find((each) => each === kind),
-      input: dataAt(attributes, 'inquest.step.input'),
-      output: dataAt(attributes, 'inquest.step.output'),
+      input: exact(textAt(attributes, 'inquest.step.input', 'gen_ai.tool.call.arguments')),
+      output: exact(textAt(attributes, 'inquest.step.output', 'gen_ai.tool.call.result')),
       ...(cost !== undefined && { model: { cost } }),
     };
   },
 };
+
+/** Values are sent in the encoding of `codec.ts`. Decoding one shows that it is sound. */
+function exact(text: string | undefined): Json | undefined {
+  try {
+    return text === undefined ? undefined : snapshot(decode(JSON.parse(text)));
+  } catch {
+    return undefined;
+  }
+}
 
 function scoreIn(fields: JsonObject): NonNullable<ReturnType<typeof ownScore>>[] {
   const field = (key: string): Json => fields[`gen_ai.evaluation.${key}`] ?? null;
@@ -50,7 +60,15 @@ export function restoreSent(
     for (const step of run.steps)
       step.after = Math.min(run.messages.length, numberAt(ofSteps[step.id] ?? {}, 'inquest.step.after') ?? 0);
   }
-  const isWhole = run.steps.length === (numberAt(root, 'inquest.run.steps') ?? 0) + 1;
+  for (const step of run.steps)
+    if (String(ofSteps[step.id]?.['inquest.step.unfinished']) === 'true')
+      Object.assign(step, { unfinished: true, output: undefined, end: null });
+  // The first span stands for the run itself, and was no step of it.
+  if (ofSteps[0] === root)
+    run.steps = run.steps
+      .slice(1)
+      .map((step) => ({ ...step, id: step.id - 1, parent: step.parent ? step.parent - 1 : null }));
+  const isWhole = run.steps.length === numberAt(root, 'inquest.run.steps');
   const captured = capturedIn(objectOf(dataAt(root, 'inquest.run.captured')));
   const gaps = [...(captured.gaps ?? []), 'Some of the steps that were sent have not come.'];
   run.captured = isWhole ? captured : { ...captured, gaps, pathIsWhole: undefined };
