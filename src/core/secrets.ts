@@ -39,6 +39,8 @@ const SUSPECT = new RegExp(
 export class Secrets {
   private readonly inherited: ReadonlyMap<string, string>;
   private learned: Map<string, string> | undefined;
+  /** Every spelling of every known value. */
+  private forms: string[] | undefined;
 
   private constructor(inherited: ReadonlyMap<string, string>) {
     this.inherited = inherited;
@@ -64,6 +66,7 @@ export class Secrets {
     if (!isDistinctive(value) || this.marks.has(value)) return;
     this.learned ??= new Map(this.inherited);
     this.learned.set(value, REDACTED);
+    this.forms = undefined;
   }
 
   /** A request header's value as it may be stored. A credential in it is learnt. */
@@ -99,17 +102,25 @@ export class Secrets {
       const items = value.map((item) => this.redact(item));
       return items.some((item, index) => item !== value[index]) ? (items as T) : value;
     }
-    let changed = false;
-    const fields = Object.entries(value).map(([key, item]) => {
-      const clean = this.redact(item);
-      // A span holds a header's values as a list.
-      const text = Array.isArray(clean) && key.includes('.header.') ? clean.join() : clean;
-      const exposed = typeof text === 'string' && isSecretField(key) && !ONLY_A_MARK.test(text);
-      const field = [this.redactText(key), exposed ? REDACTED : clean];
-      changed ||= field[0] !== key || field[1] !== item;
-      return field;
-    });
-    return changed ? Object.fromEntries(fields) : value;
+    const source = value as Record<string, unknown>;
+    const keys = Object.keys(source);
+    // Nearly every object holds no secret, so nothing is allocated for it until one is found.
+    let fields: [string, unknown][] | undefined;
+    for (const [index, key] of keys.entries()) {
+      const item = source[key];
+      const name = this.redactText(key);
+      const clean = this.redactField(key, item);
+      if (name !== key || clean !== item) fields ??= keys.slice(0, index).map((kept) => [kept, source[kept]]);
+      fields?.push([name, clean]);
+    }
+    return fields ? (Object.fromEntries(fields) as T) : value;
+  }
+
+  private redactField(key: string, value: unknown): unknown {
+    const clean = this.redact(value);
+    // A span holds a header's values as a list.
+    const text = Array.isArray(clean) && key.includes('.header.') ? clean.join() : clean;
+    return typeof text === 'string' && isSecretField(key) && !ONLY_A_MARK.test(text) ? REDACTED : clean;
   }
 
   private get marks(): ReadonlyMap<string, string> {
@@ -117,8 +128,8 @@ export class Secrets {
   }
 
   private holdsKnownValue(text: string): boolean {
-    for (const value of this.marks.keys()) if (spellings(value).some((form) => text.includes(form))) return true;
-    return false;
+    this.forms ??= [...this.marks.keys()].flatMap(spellings);
+    return this.forms.some((form) => text.includes(form));
   }
 }
 
