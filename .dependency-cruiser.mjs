@@ -4,7 +4,7 @@ const floors = [
   ['capture', 'store', 'tables', 'models'],
   ['agents', 'testers', 'checks', 'ingest'],
   ['suite', 'gate', 'live'],
-  ['reproduce', 'audits', 'report', 'monitor'],
+  ['reproduce', 'audits', 'report', 'monitor', 'browse'],
   ['cli', 'server'],
 ];
 const inside = (folders) => `^src/(${folders.join('|')})/`;

@@ -18,6 +18,7 @@ for (const folder of ['.', ...process.argv.slice(2)]) {
     npm(folder, 'ci --include=dev');
 }
 
-const sources = readdirSync(join(root, 'src'), { recursive: true }).map((file) => join('src', file));
-const built = changedAt('dist', 'cli.js');
+const filesIn = (folder) => readdirSync(join(root, folder), { recursive: true }).map((file) => join(folder, file));
+const sources = ['src', 'viewer'].flatMap(filesIn);
+const built = changedAt('dist', 'viewer', 'viewer.js');
 if ([...sources, 'package.json'].some((file) => changedAt(file) > built)) npm('.', 'run --silent build');

@@ -3,7 +3,7 @@ import type { Score } from '../core/score.ts';
 import type { Judging } from '../models/judging.ts';
 
 /** The reason says what the check saw, not what it wanted, so that it also explains the check's negation. */
-export type Finding = Pick<Score, 'outcome' | 'reason' | 'value' | 'judge' | 'decision' | 'counterpart'>;
+export type Finding = Pick<Score, 'outcome' | 'reason' | 'value' | 'blame' | 'judge' | 'decision' | 'counterpart'>;
 
 export interface CheckContext {
   /** Aborted when the check runs out of time. */

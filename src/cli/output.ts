@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { closeSync } from 'node:fs';
+import { shellWord } from '../core/text.ts';
 
 export const EXIT = { fine: 0, finding: 1, couldNotRun: 2, inconclusive: 3 } as const;
 
@@ -12,7 +13,7 @@ export interface CommonOptions {
 export class Output {
   readonly json: boolean;
   finished = false;
-  private readonly storeFlag: string;
+  readonly storeFlag: string;
   private readonly write = process.stdout.write.bind(process.stdout);
 
   constructor({ json = false, store }: CommonOptions) {
@@ -59,8 +60,4 @@ export class Output {
     await new Promise((resolve) => this.write('', resolve));
     await new Promise((resolve) => process.stderr.write('', resolve));
   }
-}
-
-function shellWord(word: string): string {
-  return /^[\w./:@#=+,\\-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -39,3 +39,7 @@ export function suggestion(word: string, options: Iterable<string>): string {
 export function percent(share: number): string {
   return `${Math.floor(share * 1000 + 1e-9) / 10}%`;
 }
+
+export function shellWord(word: string): string {
+  return /^[\w./:@#=+,\\-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

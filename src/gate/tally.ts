@@ -1,4 +1,5 @@
 import { canonical } from '../core/json.ts';
+import type { Run } from '../core/run.ts';
 import { AGENT_CHECK, ERASED_CHECK, type Outcome, outcomeOf, type Score } from '../core/score.ts';
 import { totalUsage } from '../core/usage.ts';
 import type { ScoredRun } from '../store/store.ts';
@@ -48,6 +49,33 @@ export interface TalliedCase extends CaseResult, Group {
   example?: { run: string; scores: Score[] };
 }
 
+/** All that a tally takes from a run. */
+export interface RunFacts extends Pick<Run, 'id' | 'case' | 'category' | 'durationMs'> {
+  persona: string | undefined;
+  tester: string | undefined;
+  testerFault: boolean;
+  /** As they named themselves. */
+  models: string[];
+  /** Null if any of it is unknown. */
+  cost: number | null;
+}
+
+export function factsOf(run: Run): RunFacts {
+  const tester = run.harness?.settings.tester;
+  const usage = run.steps.length === 0 && run.captured.models ? { cost: 0, costPartial: false } : totalUsage(run);
+  return {
+    id: run.id,
+    case: run.case,
+    category: run.category,
+    durationMs: run.durationMs,
+    persona: run.tester?.persona?.name,
+    tester: typeof tester === 'string' && tester !== 'script' ? tester : undefined,
+    testerFault: run.ending.by === 'tester-fault',
+    models: [...new Set(run.steps.flatMap(({ model }) => model?.answered || []))],
+    cost: usage.costPartial ? null : usage.cost,
+  };
+}
+
 export function emptyCounts(): Counts {
   return { pass: 0, fail: 0, error: 0, skipped: 0, inconclusive: 0, crashed: 0 };
 }
@@ -83,6 +111,10 @@ export class Tally {
   }
 
   add({ run, scores }: ScoredRun): void {
+    this.addFacts(factsOf(run), scores);
+  }
+
+  addFacts(run: RunFacts, scores: Score[]): void {
     const outcome = outcomeOf(scores);
     const crashed = outcome === 'error' && scores.some(({ check }) => check === AGENT_CHECK);
     const id = run.case ?? run.id;
@@ -95,9 +127,8 @@ export class Tally {
     result.category ??= run.category;
     const groups: Group[] = [this.total, result];
     if (run.category !== null) groups.push(obtain(this.byCategory, run.category, emptyCounts));
-    const persona = run.tester?.persona?.name;
-    if (persona !== undefined) groups.push(obtain(this.byPersona, persona, emptyCounts));
-    if (run.ending.by === 'tester-fault') this.testerFaults++;
+    if (run.persona !== undefined) groups.push(obtain(this.byPersona, run.persona, emptyCounts));
+    if (run.testerFault) this.testerFaults++;
     for (const group of groups) {
       group[outcome]++;
       if (crashed) group.crashed++;
@@ -112,14 +143,12 @@ export class Tally {
         scores: objections.map(({ check, outcome, reason }) => ({ check, outcome, reason })),
       };
     }
-    for (const { model } of run.steps) if (model?.answered) this.models.add(model.answered);
-    const tester = run.harness?.settings.tester;
-    if (typeof tester === 'string' && tester !== 'script') result.tester = tester;
+    for (const model of run.models) this.models.add(model);
+    if (run.tester !== undefined) result.tester = run.tester;
     // A crash is quick and cheap, and must not flatter the means.
     if (crashed) return;
     const finished = applicable(result) + result.skipped - result.crashed;
-    const usage = run.steps.length === 0 && run.captured.models ? { cost: 0, costPartial: false } : totalUsage(run);
-    result.cost = nextMean(result.cost, usage.costPartial ? null : usage.cost, finished);
+    result.cost = nextMean(result.cost, run.cost, finished);
     result.latencyMs = nextMean(result.latencyMs, run.durationMs, finished);
   }
 }

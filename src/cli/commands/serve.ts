@@ -5,6 +5,7 @@ import { langfuseRoutes } from '../../server/routes/langfuse.ts';
 import { recorderRoutes } from '../../server/routes/recorder.ts';
 import { traceRoutes } from '../../server/routes/traces.ts';
 import { guardsFor, type Part, startServer } from '../../server/server.ts';
+import { viewer } from '../../server/viewer.ts';
 import { storeLocation } from '../../store/store.ts';
 import type { MonitorFlags } from '../monitor-flags.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
@@ -27,6 +28,7 @@ export default async function serve(output: Output, flags: ServeOptions): Promis
     alertRoutes,
     langfuseRoutes,
     recorderRoutes,
+    viewer({ storeFlag: output.storeFlag }),
   ];
   if (flags.monitor || flags.schedule || flags.webhook !== undefined)
     parts.push(await (await import('../monitor-flags.ts')).monitoringFor(flags, location, options.log));

@@ -1,0 +1,91 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import Sqlite, { type Database, type Statement } from 'better-sqlite3';
+import type { Store } from '../store/store.ts';
+import { CATALOG_KINDS, CATALOG_SCHEMA, enter } from './catalog-rows.ts';
+
+const ENTRIES_AT_A_TIME = 500;
+const PATIENCE_MS = 1000;
+const MAX_STATEMENTS = 200;
+
+/**
+ * What lists are paged, filtered and searched in. It is made from the sealed payloads alone, in a temporary file that
+ * no other process can open and that goes with this one. So it needs no cover from `verify`, and outlives no erasure.
+ */
+export class Catalog {
+  readonly store: Store;
+  /** The ledger entry that it has been brought up to. */
+  position = 0;
+  private database: Database = open();
+  private statements = new Map<string, Statement>();
+  /** The erasures up to this entry had happened before anything was read. */
+  private startedAt: number | undefined;
+  private following: Promise<void> | undefined;
+  private closed = false;
+
+  constructor(store: Store) {
+    this.store = store;
+  }
+
+  /** Brings it up to the ledger's head as of now. */
+  async catchUp(): Promise<void> {
+    const head = await this.store.feed.head();
+    while (this.position < head && !this.closed) {
+      this.following ??= this.follow().finally(() => {
+        this.following = undefined;
+      });
+      await this.following;
+    }
+  }
+
+  /** False if it is too far behind to wait for. It goes on catching up. */
+  isCurrent(): Promise<boolean> {
+    return Promise.race([this.catchUp().then(() => true), sleep(PATIENCE_MS, false, { ref: false })]);
+  }
+
+  statement(sql: string): Statement {
+    if (this.statements.size > MAX_STATEMENTS) this.statements.clear();
+    const statement = this.statements.get(sql) ?? this.database.prepare(sql);
+    this.statements.set(sql, statement);
+    return statement;
+  }
+
+  all<T>(sql: string, ...parameters: unknown[]): T[] {
+    return this.statement(sql).all(...parameters) as T[];
+  }
+
+  transaction(work: () => void): void {
+    this.database.transaction(work)();
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.following?.catch(() => undefined);
+    this.database.close();
+  }
+
+  private async follow(): Promise<void> {
+    const { feed } = this.store;
+    this.startedAt ??= await feed.head();
+    const { changes, position } = await feed.after(this.position, CATALOG_KINDS, ENTRIES_AT_A_TIME);
+    if (changes.some(({ kind, seq }) => kind === 'erasure' && seq > (this.startedAt ?? 0))) return this.restart();
+    this.transaction(() => {
+      for (const change of changes) enter(this, change);
+    });
+    this.position = position;
+    // Spans must not wait behind a long catching-up.
+    await nextTurn();
+  }
+
+  /** Deleting rows would leave their bytes in the file. */
+  private restart(): void {
+    this.database.close();
+    this.database = open();
+    this.statements = new Map();
+    this.position = 0;
+    this.startedAt = undefined;
+  }
+}
+
+function open(): Database {
+  return new Sqlite('').exec(CATALOG_SCHEMA);
+}

@@ -1,0 +1,47 @@
+import { createRoute, type z } from '@hono/zod-openapi';
+import type { Catalog } from '../browse/catalog.ts';
+import { Refusal } from '../ingest/http-body.ts';
+import { needs } from './access.ts';
+import type { App, Caller, ServerContext } from './context.ts';
+import { IdParam, json, REFUSALS } from './schema.ts';
+
+/** What the routes behind the viewer are given. */
+export interface Browsing extends ServerContext {
+  app: App;
+  catalog: Catalog;
+  /** The suites whose code the page may run, as real paths. */
+  suites: readonly string[];
+}
+
+interface View<Query, Answer> {
+  /** It may hold `{id}`. */
+  path: string;
+  summary: string;
+  query?: z.ZodType<Query>;
+  answer: z.ZodType<Answer>;
+  /** False for a view that reads the store alone, and so need not wait for the catalog. */
+  listed?: false;
+}
+
+/** Adds a GET route for the role `read`. */
+export function view<Query, Answer>(
+  { app, catalog }: Browsing,
+  { path, summary, query, answer, listed }: View<Query, Answer>,
+  read: (request: { id: string; query: Query; caller: Caller }) => NoInfer<Answer> | Promise<NoInfer<Answer>>,
+): void {
+  const route = createRoute({
+    ...{ method: 'get', path, summary, ...needs('read') },
+    request: { ...(path.includes('{id}') && { params: IdParam }), ...(query && { query: query as z.ZodObject }) },
+    responses: { 200: json(summary, answer as z.ZodType), ...REFUSALS },
+  });
+  app.openapi(route, async (c) => {
+    if (listed !== false && !(await catalog.isCurrent()))
+      throw new Refusal(503, 'The store is still being indexed.', 1);
+    const request = {
+      id: c.req.param('id') ?? '',
+      query: c.req.valid('query' as never),
+      caller: c.get('caller') as Caller,
+    };
+    return Response.json(await read(request), { headers: { 'cache-control': 'no-store' } }) as never;
+  });
+}

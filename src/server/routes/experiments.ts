@@ -1,0 +1,3 @@
+import type { Browsing } from '../browsing.ts';
+
+export function experimentRoutes(_browsing: Browsing): void {}

@@ -1,0 +1,3 @@
+import type { Browsing } from '../browsing.ts';
+
+export function reviewRoutes(_browsing: Browsing): void {}

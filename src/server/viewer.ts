@@ -1,0 +1,32 @@
+import manifest from '../../package.json' with { type: 'json' };
+import { Catalog } from '../browse/catalog.ts';
+import { Session } from '../browse/schema/common.ts';
+import { messageOf } from '../core/errors.ts';
+import { type Browsing, view } from './browsing.ts';
+import { auditRoutes } from './routes/audits.ts';
+import { experimentRoutes } from './routes/experiments.ts';
+import { pageRoutes } from './routes/pages.ts';
+import { productionRoutes } from './routes/production.ts';
+import { reproduceRoutes } from './routes/reproduce.ts';
+import { reviewRoutes } from './routes/review.ts';
+import { runRoutes } from './routes/runs.ts';
+import type { Part } from './server.ts';
+
+const ROUTES = [experimentRoutes, runRoutes, reproduceRoutes, auditRoutes, productionRoutes, reviewRoutes];
+
+/** The viewer, and the API that it reads. */
+export function viewer({ suites = [], storeFlag = '' }: { suites?: readonly string[]; storeFlag?: string } = {}): Part {
+  return (app, context) => {
+    const catalog = new Catalog(context.store);
+    const browsing: Browsing = { ...context, app, catalog, suites };
+    const summary = 'Who is asking, and how far the ledger has come';
+    view(browsing, { path: '/api/session', summary, answer: Session, listed: false }, async ({ caller }) => ({
+      ...{ version: manifest.version, actor: caller.name ?? null, roles: [...caller.roles], storeFlag },
+      ...{ head: await context.store.feed.head(), indexed: catalog.position },
+    }));
+    for (const routes of ROUTES) routes(browsing);
+    pageRoutes(app);
+    catalog.catchUp().catch((error: unknown) => context.log(messageOf(error)));
+    context.onClose(() => catalog.close());
+  };
+}

@@ -1,0 +1,57 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { RunQuery, RunRow } from '../../src/browse/schema/run-list.ts';
+import { path, usePages } from '../api.ts';
+import { count, dateTime, dollars, duration, shortId } from './format.ts';
+import { Badge } from './status.tsx';
+import { type Column, VirtualTable } from './virtual-table.tsx';
+
+const figure = (key: string, cell: (run: RunRow) => string): Column<RunRow> => ({
+  key,
+  head: key,
+  cell,
+  className: 'number wide-only',
+});
+
+const COLUMNS: Column<RunRow>[] = [
+  { key: 'status', head: 'Outcome', cell: ({ status }) => <Badge status={status} /> },
+  {
+    key: 'run',
+    head: 'Conversation',
+    className: 'fills',
+    cell: ({ id, input, output, objection }) => (
+      <>
+        <div className="one-line">
+          <Link to={path`/runs/${id}`}>{input || `Run ${shortId(id)}`}</Link>
+        </div>
+        <div className="one-line small muted">{objection ?? output}</div>
+      </>
+    ),
+  },
+  {
+    key: 'source',
+    head: 'From',
+    className: 'wide-only',
+    cell: (run) => (
+      <div className="source">
+        <div className="one-line">{run.case ?? run.name}</div>
+        <div className="one-line small muted">{run.models.join(', ')}</div>
+      </div>
+    ),
+  },
+  figure('Tokens', ({ tokens }) => count(tokens)),
+  figure('Cost', ({ cost }) => dollars(cost)),
+  figure('Took', ({ durationMs }) => duration(durationMs)),
+  figure('Started', ({ time }) => dateTime(time)),
+];
+
+export function RunTable({
+  filters,
+  empty,
+}: {
+  filters: { [Name in keyof RunQuery]?: string };
+  empty: ReactNode;
+}): ReactNode {
+  const query = usePages<RunRow>('/api/runs', filters);
+  return <VirtualTable label="List of runs" query={query} columns={COLUMNS} keyOf={({ id }) => id} empty={empty} />;
+}

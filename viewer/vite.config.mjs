@@ -1,0 +1,12 @@
+import { defineConfig } from 'vite';
+
+// One classic script and one style sheet, so that a report can hold the same two files.
+export default defineConfig({
+  define: { 'process.env.NODE_ENV': '"production"' },
+  build: {
+    outDir: '../dist/viewer',
+    emptyOutDir: true,
+    license: { fileName: 'licences.md' },
+    lib: { entry: 'main.tsx', formats: ['iife'], name: 'inquest', fileName: () => 'viewer.js', cssFileName: 'viewer' },
+  },
+});
