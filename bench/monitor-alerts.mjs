@@ -1,11 +1,11 @@
 // Simulates services, and feeds their runs to the monitor's own signals and alert rules, with the default settings.
-// Usage: node bench/monitor-alerts.mjs [--seeds 20] [--runs 25000]
+// Usage: node bench/monitor-alerts.mjs [--seeds 20] [--runs 20000]
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { createJiti } from 'jiti';
 
 const { values } = parseArgs({
-  options: { seeds: { type: 'string', default: '20' }, runs: { type: 'string', default: '25000' } },
+  options: { seeds: { type: 'string', default: '20' }, runs: { type: 'string', default: '20000' } },
 });
 const seeds = Array.from({ length: Number(values.seeds) }, (_, index) => index + 1);
 const runs = Number(values.runs);

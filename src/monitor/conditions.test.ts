@@ -9,6 +9,12 @@ test('a steady noisy service raises nothing', async () => {
   expect(await simulate(1, 10_000, () => ({ passRate: 0.85 }))).toEqual([]);
 });
 
+test('where failures come in bursts, a burst is no alert and a drop still is', async () => {
+  const alerts = await simulate(1, 9000, (at) => ({ passRate: at > 8000 ? 0.4 : 0.9, burst: 5 }));
+  expect(alerts.filter(({ position }) => position > 1500 && position <= 8000)).toEqual([]);
+  expect(alerts.at(-1)).toMatchObject({ kind: 'pass-rate', state: 'firing' });
+});
+
 test.each([
   ['pass-rate', { passRate: 0.7 }],
   ['cost-rise', { cost: 3 }],
@@ -53,5 +59,5 @@ test('a series keeps a bounded number of values, and forgets a replaced run wher
   expect(JSON.stringify(series).split('"run"').length).toBeLessThan(WINDOW + 2 * REFERENCE);
   series.remove('r1');
   series.remove('r10000');
-  expect([series.before(10)[0], series.window.at(-1).value]).toEqual([2, 9999]);
+  expect([series.before(10).sorted[0], series.window.at(-1).value]).toEqual([2, 9999]);
 });

@@ -2,7 +2,7 @@ import { percent } from '../core/text.ts';
 import { fisherTwoSided } from '../stats/fisher.ts';
 import { countBelow } from '../stats/ranks.ts';
 import { incompleteBeta } from '../stats/special.ts';
-import { type Point, type Series, sortedValues, WINDOW } from './series.ts';
+import { type Point, type Reference, referenceOf, type Series, sortedValues, WINDOW } from './series.ts';
 
 /** A collapse shows in the last ten runs, and a small drop only in hundreds. */
 const LENGTHS = [10, 20, 50, 100, 200, WINDOW];
@@ -21,7 +21,7 @@ export interface Finding {
 /** Something that can go wrong with a series. */
 export interface Condition {
   /** Whether the newest values, `recent`, show it. */
-  test(recent: Point[], reference: Float64Array): Finding | undefined;
+  test(recent: Point[], reference: Reference): Finding | undefined;
   isNormal(recent: Point[], resolvesAt: Finding['resolvesAt']): boolean;
   /** Whether these values show less of it than those before, beyond doubt. */
   hasImproved(recent: Point[], earlier: Point[], resolvesAt: Finding['resolvesAt']): boolean;
@@ -54,9 +54,10 @@ export function hasRecovered(
   });
 }
 
-/** Whether `some` of `many` is a greater share than `others` of `rest`, by Fisher's exact test. */
-function exceeds(some: number, many: number, others: number, rest: number): boolean {
-  return some * rest > others * many && fisherTwoSided(some, many - some, others, rest - others) < ALPHA;
+/** Whether `some` of `many` is a greater share than `others` of `rest`, by Fisher's test on counts of clumps. */
+function exceeds(some: number, many: number, others: number, rest: number, clump = 1): boolean {
+  const [a = 0, b = 0, c = 0, d = 0] = [some, many - some, others, rest - others].map((n) => Math.round(n / clump));
+  return a * d > b * c && fisherTwoSided(a, b, c, d) < ALPHA;
 }
 
 function count(points: readonly Point[], holds: (value: number) => boolean): number {
@@ -77,13 +78,13 @@ function ones(points: readonly Point[]): number {
 }
 
 export function hasHigherRate(points: Point[], others: Point[]): boolean {
-  return exceeds(ones(points), points.length, ones(others), others.length);
+  return exceeds(ones(points), points.length, ones(others), others.length, referenceOf(others).clump);
 }
 
 /** For values that are 1 or 0: the share of ones is `drop` or more below the reference's, or is below the floor. */
 export function rateDrop(what: string, drop: number, floor = 0): Condition {
   return {
-    test(recent, reference) {
+    test(recent, { sorted: reference, clump }) {
       const { length } = recent;
       const good = ones(recent);
       const wereGood = reference.length - countBelow(reference, 1);
@@ -91,9 +92,13 @@ export function rateDrop(what: string, drop: number, floor = 0): Condition {
       const fell =
         reference.length >= SHORTEST_REFERENCE &&
         good / length <= usual - drop &&
-        exceeds(wereGood, reference.length, good, length);
+        exceeds(wereGood, reference.length, good, length, clump);
       // The binomial chance of so few, were the true rate at the floor.
-      if (!fell && !(good / length < floor && incompleteBeta(1 - floor, length - good, good + 1) < ALPHA)) return;
+      if (
+        !fell &&
+        !(good / length < floor && incompleteBeta(1 - floor, (length - good) / clump, good / clump + 1) < ALPHA)
+      )
+        return;
       const against = fell ? `down from ${percent(usual)}` : `below the floor of ${percent(floor)}`;
       return {
         message: `${what} is ${percent(good / length)} (${good} of the last ${length}), ${against}.`,
@@ -126,14 +131,14 @@ export function shift({ what, show, least }: Measure, direction: 'rise' | 'fall'
   const limitsIn = (resolvesAt: Finding['resolvesAt']) =>
     quantiles.map(([name, share]) => ({ share, isOut: beyond(resolvesAt[name] ?? Number.NaN) }));
   return {
-    test(recent, reference) {
+    test(recent, { sorted: reference, clump }) {
       if (reference.length < SHORTEST_REFERENCE) return;
       for (const [name, share] of quantiles) {
         const usual = quantile(reference, share);
         // Nearly every look ends here, before anything is sorted.
         if (count(recent, beyond(moved(usual, factor))) < Math.floor(recent.length * (1 - share))) continue;
         const were = rises ? reference.length - countBelow(reference, usual, true) : countBelow(reference, usual);
-        if (!exceeds(count(recent, beyond(usual)), recent.length, were, reference.length)) continue;
+        if (!exceeds(count(recent, beyond(usual)), recent.length, were, reference.length, clump)) continue;
         const now = quantile(sortedValues(recent), share);
         if (!beyond(moved(usual, factor))(now) || Math.abs(now - usual) < least) continue;
         const halfway = quantiles.map(([key, at]) => {

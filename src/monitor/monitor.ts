@@ -150,7 +150,7 @@ export class Monitor {
     const { service, since } = this.suite.monitor ?? {};
     if (run.experiment !== null || run.forkOf !== undefined || isTrialTrace(run.trace?.id ?? '')) return false;
     if (since !== undefined && Date.parse(sealedAt) < Date.parse(since)) return false;
-    return service === undefined || service === run.name || service === run.metadata?.service;
+    return service === undefined || service === run.name;
   }
 
   /** Undefined for a run that will never be readable, which waiting would not mend. */

@@ -1,3 +1,5 @@
+import { clumping } from './clumping.ts';
+
 /** How many of the newest values are tested, and how many make a reference. */
 export const WINDOW = 400;
 export const REFERENCE = 1000;
@@ -9,6 +11,12 @@ export interface Point {
   value: number;
 }
 
+export interface Reference {
+  sorted: Float64Array;
+  /** How many of its values are worth one independent value. */
+  clump: number;
+}
+
 /**
  * One figure of a service's runs, in bounded memory. The reference is its first values, and does not slide: one that
  * did would follow a slow decline down.
@@ -18,8 +26,8 @@ export class Series {
   window: Point[] = [];
   private reference: Point[] = [];
   private candidate: Point[] = [];
-  /** The first values in order of size, by how many they are. */
-  private readonly sorted = new Map<number, Float64Array>();
+  /** The references made so far, by their size. */
+  private readonly made = new Map<number, Reference>();
   private readonly isBetter: ((candidate: Point[], reference: Point[]) => boolean) | undefined;
 
   /** With `isBetter`, a later stretch that satisfies it becomes the reference. */
@@ -31,10 +39,10 @@ export class Series {
     if (this.window.push(point) <= WINDOW) return;
     const oldest = this.window.shift() as Point;
     if (this.reference.length < REFERENCE) {
-      if (this.reference.push(oldest) === REFERENCE) this.sorted.clear();
+      if (this.reference.push(oldest) === REFERENCE) this.made.clear();
     } else if (this.isBetter && this.candidate.push(oldest) === REFERENCE) {
       if (this.isBetter(this.candidate, this.reference)) this.reference = this.candidate;
-      this.sorted.clear();
+      this.made.clear();
       this.candidate = [];
     }
   }
@@ -44,19 +52,19 @@ export class Series {
       const index = points.findLastIndex((point) => point.run === run);
       if (index < 0) continue;
       points.splice(index, 1);
-      if (this.reference.length < REFERENCE) this.sorted.clear();
+      if (this.reference.length < REFERENCE) this.made.clear();
       return;
     }
   }
 
-  /** What the newest `count` values are compared with, sorted. While the reference is short, the window fills it. */
-  before(count: number): Float64Array {
+  /** What the newest `count` values are compared with. While the reference is short, the window fills it. */
+  before(count: number): Reference {
     const available = Math.min(REFERENCE, this.reference.length + this.window.length - count);
     // It grows in steps, to save sorting it again for every run.
     const size = available - (available < 100 ? 0 : available % 20);
-    const sorted = this.sorted.get(size) ?? sortedValues([...this.reference, ...this.window].slice(0, size));
-    this.sorted.set(size, sorted);
-    return sorted;
+    const made = this.made.get(size) ?? referenceOf([...this.reference, ...this.window].slice(0, size));
+    this.made.set(size, made);
+    return made;
   }
 
   /** How many values of the window came after this place in the ledger. */
@@ -68,4 +76,8 @@ export class Series {
 
 export function sortedValues(points: readonly Point[]): Float64Array {
   return new Float64Array(points.map(({ value }) => value)).sort();
+}
+
+export function referenceOf(points: readonly Point[]): Reference {
+  return { sorted: sortedValues(points), clump: clumping(points.map(({ value }) => value)) };
 }
