@@ -4,7 +4,7 @@ import { seededRandom } from '../core/random.ts';
 import { type Run, wasCutShort } from '../core/run.ts';
 import { MODEL_CHECK, type Score } from '../core/score.ts';
 import { Secrets } from '../core/secrets.ts';
-import { percent, quote } from '../core/text.ts';
+import { clip, percent, quote } from '../core/text.ts';
 import { Judging, type JudgmentCache } from '../models/judging.ts';
 import { Scorer, uniqueName } from '../suite/scoring.ts';
 import { DEFAULTS, type Suite } from '../suite/suite.ts';
@@ -56,7 +56,7 @@ export class Checker {
 
   /** What the operator should know at the start. */
   notes(): string[] {
-    const sampled = this.checks.flatMap(({ check, costly }) => (costly ? [quote(check.name)] : []));
+    const sampled = this.checks.flatMap(({ check, costly }) => (costly ? [clip(check.name)] : []));
     const leftOut = (this.suite.checks ?? []).filter(obstacle);
     return [
       ...(sampled.length > 0 ? [`${percent(this.sample)} of runs get ${sampled.join(', ')}.`] : []),

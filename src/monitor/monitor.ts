@@ -3,7 +3,6 @@ import { codeOf, messageOf } from '../core/errors.ts';
 import type { Run } from '../core/run.ts';
 import { currentScores, type Score } from '../core/score.ts';
 import type { Secrets } from '../core/secrets.ts';
-import { isTrialTrace } from '../core/span.ts';
 import { totalUsage } from '../core/usage.ts';
 import { scoresPayload } from '../store/payloads.ts';
 import type { ScoredRun, Store } from '../store/store.ts';
@@ -12,6 +11,7 @@ import type { AlertBook } from './alerts.ts';
 import { Checker } from './checker.ts';
 import type { Metrics } from './metrics.ts';
 import { pause } from './pause.ts';
+import { isNamed, isProduction } from './selection.ts';
 import { signalsFor } from './signals.ts';
 import { Watcher } from './watcher.ts';
 
@@ -148,9 +148,7 @@ export class Monitor {
 
   private concerns(run: Run, sealedAt: string): boolean {
     const { service, since } = this.suite.monitor ?? {};
-    if (run.experiment !== null || run.forkOf !== undefined || isTrialTrace(run.trace?.id ?? '')) return false;
-    if (since !== undefined && Date.parse(sealedAt) < Date.parse(since)) return false;
-    return service === undefined || service === run.name;
+    return isProduction(run) && isNamed(run, service) && Date.parse(sealedAt) >= (since ? Date.parse(since) : 0);
   }
 
   /** Undefined for a run that will never be readable, which waiting would not mend. */

@@ -16,8 +16,7 @@ export interface Selection {
 export function selectedRun(change: Change<'run'>, { experiment, since = 0, name }: Selection): Run | undefined {
   const run = intact(change);
   if (!run || (experiment === undefined ? !isProduction(run) : run.experiment !== experiment)) return undefined;
-  const isNamed = name === undefined || name === run.name || name === run.metadata?.service;
-  return isNamed && Date.parse(run.startedAt ?? change.time) >= since ? run : undefined;
+  return isNamed(run, name) && Date.parse(run.startedAt ?? change.time) >= since ? run : undefined;
 }
 
 /** Undefined for what was erased. */
@@ -27,7 +26,11 @@ export function intact<T>({ content, fault, seq }: { content?: T; fault?: string
   return content;
 }
 
-function isProduction({ origin, experiment, forkOf, trace }: Run): boolean {
+export function isNamed(run: Run, name: string | undefined): boolean {
+  return name === undefined || name === run.name || name === run.metadata?.service;
+}
+
+export function isProduction({ origin, experiment, forkOf, trace }: Run): boolean {
   const isLive = origin !== 'suite' && origin !== 'log';
   return isLive && experiment === null && forkOf === undefined && !(trace && isTrialTrace(trace.id));
 }

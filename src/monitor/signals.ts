@@ -1,6 +1,6 @@
 import { type Run, wasCutShort } from '../core/run.ts';
 import type { Score } from '../core/score.ts';
-import { quote } from '../core/text.ts';
+import { clip } from '../core/text.ts';
 import type { Totals } from '../core/usage.ts';
 import { dollars, duration } from '../report/style.ts';
 import type { MonitorSettings } from '../suite/suite.ts';
@@ -56,9 +56,15 @@ export function signalsFor(checks: readonly string[], settings: MonitorSettings 
     ...checks.flatMap((name) => {
       const own = ({ scores }: Seen): Score[] => scores.filter(({ check }) => check === name);
       return [
-        rate('pass-rate', name, `The pass rate of ${quote(name)}`, floors.get(name), (seen) => passed(own(seen))),
-        rate('no-verdict', name, `The share of runs on which ${quote(name)} gives a verdict`, LEAST_VERDICTS, (seen) =>
-          decided(own(seen)),
+        rate('pass-rate', name, `The pass rate of the check ${clip(name)}`, floors.get(name), (seen) =>
+          passed(own(seen)),
+        ),
+        rate(
+          'no-verdict',
+          name,
+          `The share of runs on which the check ${clip(name)} gives a verdict`,
+          LEAST_VERDICTS,
+          (seen) => decided(own(seen)),
         ),
       ];
     }),
