@@ -1,6 +1,6 @@
 import { snapshot, TAG } from '../../core/codec.ts';
-import { isJsonObject, type Json, type JsonObject, setKey } from '../../core/json.ts';
-import { tryParseExact } from '../exact-json.ts';
+import { isJsonObject, type Json, type JsonObject, setKey, tryParse } from '../../core/json.ts';
+import { MAX_DEPTH, tryParseExact } from '../exact-json.ts';
 
 /** The first of the keys that holds text. An id that was sent as a number counts. */
 export function textAt(fields: JsonObject, ...keys: string[]): string | undefined {
@@ -32,12 +32,23 @@ export function dataAt(fields: JsonObject, ...keys: string[]): Json | undefined 
 /** Senders write structured values as JSON text. Any other value, and text that was cut short, stays as it is. */
 export function parsed(value: Json | undefined): Json | undefined {
   if (typeof value !== 'string' || !/^\s*[[{"]/.test(value)) return value;
-  const data = tryParseExact(value);
-  return data === undefined ? value : snapshot(data);
+  const data = tryParse(value);
+  if (data === undefined) return value;
+  if (needsNoEncoding(data, 1)) return data;
+  const exact = tryParseExact(value);
+  return exact === undefined ? value : snapshot(exact);
+}
+
+/** Nearly all JSON is its own encoding, and finding that out is much quicker than encoding it. */
+function needsNoEncoding(value: Json, depth: number): boolean {
+  if (typeof value === 'number') return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+  if (typeof value !== 'object' || value === null) return true;
+  if (depth > MAX_DEPTH || TAG in value) return false;
+  return Object.values(value).every((item) => needsNoEncoding(item, depth + 1));
 }
 
 export function objectOf(value: Json | undefined): JsonObject {
-  return isJsonObject(value) ? value : {};
+  return isJsonObject(value) && !(TAG in value) ? value : {};
 }
 
 export function listOf(value: Json | undefined): Json[] {

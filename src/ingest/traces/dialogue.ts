@@ -1,6 +1,6 @@
 import { isJsonObject, type Json } from '../../core/json.ts';
 import type { Captured, Message } from '../../core/run.ts';
-import { listOf, objectOf } from './attributes.ts';
+import { listOf, objectOf, parsed } from './attributes.ts';
 import { asText, chatMessages } from './messages.ts';
 import type { ChatMessage } from './reading.ts';
 import { choicesOf } from './steps.ts';
@@ -51,7 +51,10 @@ export function dialogueOf(nodes: readonly Node[]): Dialogue {
       answer = undefined;
       isCut ||= Boolean(source.span.dropped);
     }
-    const next = exchange.answer ?? answerOf(exchange.calls);
+    const last = answerOf(exchange.calls);
+    // An agent that hands on a model's JSON answers with all of it, not with one field.
+    const isHandedOn = last?.startsWith('{') && asText(parsed(last)) === asText(exchange.node.reading.output);
+    const next = isHandedOn ? last : (exchange.answer ?? last);
     answer = next === '' ? (answer ?? next) : next;
   }
   if (answer) messages.push({ role: 'assistant', content: answer });

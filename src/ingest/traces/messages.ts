@@ -65,6 +65,8 @@ function readMessage(item: Json, fallback: Message['role']): ChatMessage[] {
     else addPart(message, part);
   }
   if (calls.length > 0 && !message.calls) message.calls = calls.map(selectionOf);
+  // With content capture off, some senders keep each part's type.
+  if (!message.calls && parts.some(isWithheld)) return results;
   const isEmpty = !message.content && !message.calls && !message.reasoning;
   return isEmpty && results.length > 0 ? results : [...results, message];
 }
@@ -106,6 +108,10 @@ function isFunctionCall(part: Json): boolean {
 function isText(part: Json): boolean {
   if (!isJsonObject(part)) return typeof part === 'string';
   return typeof part.type === 'string' ? /text$|^refusal$/.test(part.type) : typeof part.text === 'string';
+}
+
+function isWithheld(part: Json): boolean {
+  return isJsonObject(part) && part.type === 'text' && (part.text ?? part.content) === undefined;
 }
 
 function wordsOf(part: Json): string {

@@ -5,7 +5,7 @@ import { modelCallWith } from '../../core/model-call.ts';
 import type { Captured, ModelCall, Step } from '../../core/run.ts';
 import type { Span } from '../../core/span.ts';
 import { isScoreSpan } from '../langfuse/scores.ts';
-import { numberAt, textAt } from './attributes.ts';
+import { listOf, numberAt, objectOf, textAt } from './attributes.ts';
 import { capturedOf, isIncomplete } from './captured.ts';
 import { countOnce } from './count-once.ts';
 import type { ChatMessage } from './reading.ts';
@@ -54,7 +54,7 @@ function fillFromMessages(nodes: readonly Node[]): void {
   for (const { reading } of bare) {
     const selection = selections.get(reading.callId ?? '');
     reading.input ??= selection?.arguments ?? selection?.rawArguments;
-    reading.output ??= results.get(reading.callId);
+    reading.output ??= results.get(reading.callId) || undefined;
   }
 }
 
@@ -75,8 +75,8 @@ export function stepsOf(nodes: readonly Node[], epoch: bigint): Step[] {
     if (isModel(node)) {
       if (reading.prompt) step.input = { messages: reading.prompt.map(requestMessage) };
     } else {
-      if (input !== undefined) step.input = input;
-      if (output !== undefined) step.output = output;
+      if (input !== undefined) step.input = unlessCut(input);
+      if (output !== undefined) step.output = unlessCut(output);
       else if (!error && (kind === 'tool' || kind === 'retrieval')) step.output = NOT_SENT;
     }
     if (span.start !== null && span.end === null && kind !== 'event' && !error) step.unfinished = true;
@@ -85,8 +85,17 @@ export function stepsOf(nodes: readonly Node[], epoch: bigint): Step[] {
   });
 }
 
+/** JSON that stops short was cut at the sender's length limit, and comparing it would prove nothing. */
+function unlessCut(value: Json): Json {
+  const isCut = typeof value === 'string' && /^\[?\{\s*"/.test(value) && !/[\]}]$/.test(value.trimEnd());
+  return isCut ? tagged('unrecorded', `cut short by the sender: ${value}`) : value;
+}
+
 export function errorOf({ span, reading }: Node): { name: string; message: string } | undefined {
-  const stated = reading.error ?? span.error;
+  // An MCP tool reports a failure in its result.
+  const { isError, content } = objectOf(reading.kind === 'tool' ? reading.output : undefined);
+  const reported = isError === true ? (textAt(objectOf(listOf(content)[0]), 'text') ?? '') : undefined;
+  const stated = reading.error ?? span.error ?? reported;
   if (stated === undefined) return undefined;
   const thrown = span.events?.findLast(({ name }) => name === 'exception')?.attributes ?? {};
   const status = statusOf(span);
@@ -104,13 +113,17 @@ function callOf({ reading, format, span }: Node, error: string | undefined): Mod
   const known = Object.entries(reading.model ?? {}).filter(([, value]) => value !== undefined);
   const call = modelCallWith({ format, ...Object.fromEntries(known) });
   call.choices = choicesOf(reading.reply ?? [], reading.finish ?? null);
-  if (call.cost === null || call.cost < 0) {
-    const host = textAt(span.attributes, 'server.address');
-    call.cost = costOf(call, host ? `https://${host}` : '');
-  }
+  if (call.cost === null || call.cost < 0) call.cost = costOf(call, providerOf(span));
   if (error !== undefined)
     call.failure = { code: (statusOf(span) ?? 0) >= 400 ? 'rejected' : 'provider-error', message: error };
   return call;
+}
+
+/** The price list tells providers apart by their address. Nothing connects to it. */
+function providerOf({ attributes }: Span): string {
+  const isBedrock = /bedrock/.test(textAt(attributes, 'gen_ai.provider.name', 'gen_ai.system') ?? '');
+  const host = textAt(attributes, 'server.address') ?? (isBedrock && 'bedrock-runtime.us-east-1.amazonaws.com');
+  return host ? `https://${host}` : '';
 }
 
 /** Messages that each say why they ended are alternatives. Others are the pieces of one reply. */

@@ -12,6 +12,9 @@ import { dialogueOf } from './dialogue.ts';
 import { errorOf, nodesOf, stepsOf } from './steps.ts';
 import { isModel, type Node } from './tree.ts';
 
+/** What LangChain adds to the metadata of each step. */
+const BOOKKEEPING = /^(ls_|langgraph_|checkpoint_ns$)/;
+
 /** The run that one trace's spans describe, whatever order they came in and however often. */
 export function traceToRun(spans: readonly Span[]): ScoredRun {
   const nodes = nodesOf(spans);
@@ -79,8 +82,11 @@ function metadataOf(top: Node, outermostFirst: readonly Node[]): JsonObject {
   for (const [key, value] of [...Object.entries(top.span.resource), ...Object.entries(top.span.attributes)]) {
     if (!DIALECTS.some(({ mapped }) => mapped.test(key))) setKey(metadata, key, value);
   }
-  const attached = outermostFirst.find(({ reading }) => Object.keys(reading.metadata ?? {}).length > 0);
-  return { ...metadata, ...attached?.reading.metadata };
+  for (const { reading } of outermostFirst) {
+    const attached = Object.entries(reading.metadata ?? {}).filter(([key]) => !BOOKKEEPING.test(key));
+    if (attached.length > 0) return { ...metadata, ...Object.fromEntries(attached) };
+  }
+  return metadata;
 }
 
 function endingOf(root: Node | undefined): Ending {

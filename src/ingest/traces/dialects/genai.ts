@@ -6,7 +6,7 @@ import type { ChatMessage, Reading, SpanDialect } from '../reading.ts';
 import { importedScore } from '../scores.ts';
 import { usageFrom } from '../usage.ts';
 
-const MODEL_OPERATIONS = ['chat', 'generate_content', 'text_completion', 'call_llm'];
+const MODEL_OPERATIONS = ['chat', 'generate_content', 'text_completion', 'completion', 'call_llm'];
 const AGENT_OPERATIONS = ['invoke_agent', 'invoke_workflow'];
 
 /** OpenTelemetry's own conventions, in each form that they have had, with what Pydantic AI and any-agent add. */
@@ -23,7 +23,7 @@ export const genAi: SpanDialect = {
 
 function workOf(own: JsonObject, span: Span): Reading {
   const { attributes } = span;
-  const operation = textAt(own, 'operation.name');
+  const operation = textAt(attributes, 'gen_ai.operation.name', 'llm.request.type');
   const target = textAt(own, 'handoff.to_agent');
   if (target) return { kind: 'handoff', name: target };
   const tool = textAt(own, 'tool.name');
@@ -145,7 +145,7 @@ function replyIn(events: JsonObject[]): ChatMessage[] | undefined {
     events.flatMap((event) => {
       if (event['event.name'] === 'gen_ai.choice') {
         const message = parsed(event.message);
-        const isWhole = isJsonObject(message) && (message.content ?? message.tool_calls) !== undefined;
+        const isWhole = isJsonObject(message);
         const body: JsonObject = isWhole
           ? message
           : event.message

@@ -3,6 +3,7 @@ import type { SpanDialect } from '../reading.ts';
 
 const CONVERSATION = ['session.id', 'gen_ai.conversation.id'];
 const USER = ['user.id', 'enduser.id', 'gen_ai.user.id'];
+const OWN_USER = /(^|\.)user_?id$/i;
 const ENVIRONMENT = ['deployment.environment.name', 'deployment.environment'];
 
 /** OpenTelemetry's conventions for any service, whatever it does. */
@@ -16,7 +17,8 @@ export const general: SpanDialect = {
     const service = textAt(resource, 'service.name');
     return {
       conversation: text(CONVERSATION),
-      user: text(USER),
+      // Erasure must also find a person whom an application names under a key of its own.
+      user: text(USER) ?? textAt(attributes, ...Object.keys(attributes).filter((key) => OWN_USER.test(key))),
       runName: service?.startsWith('unknown_service') ? undefined : service,
       version: textAt(resource, 'service.version'),
       environment: text(ENVIRONMENT),

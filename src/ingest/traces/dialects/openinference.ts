@@ -20,6 +20,7 @@ export const openInference: SpanDialect = {
     return {
       ...workOf(kind, span),
       conversation: textAt(attributes, 'session.id') ?? textAt(metadata, 'thread_id', 'session_id', 'conversation_id'),
+      user: textAt(attributes, 'user.id') ?? textAt(metadata, 'user_id', 'userId'),
       metadata,
       scores: scoresOf(attributes),
     };
