@@ -4,6 +4,7 @@ import type { Json, JsonObject } from '../../core/json.ts';
 import type { Span } from '../../core/span.ts';
 
 export const MAX_SPANS = 100_000;
+export const MAX_EVENTS = 200_000;
 /** Attributes, list items, events, resources and scopes, all together. */
 export const MAX_ITEMS = 2_000_000;
 export const MAX_NESTING = 100;
@@ -30,6 +31,7 @@ export const TOO_DEEP = new Fault(`an attribute is nested more than ${MAX_NESTIN
 export class Batch {
   readonly decoded: Decoded = { spans: [], rejected: 0 };
   private items = 0;
+  private events = 0;
 
   /** `read` throws a Fault to reject the span. */
   add(read: () => Span): void {
@@ -43,6 +45,10 @@ export class Batch {
       decoded.rejected++;
       decoded.reason ??= `span ${position}: ${error.reason}`;
     }
+  }
+
+  countEvent(): void {
+    if (++this.events > MAX_EVENTS) throw overLimit(MAX_EVENTS, 'events');
   }
 
   countItem(): void {

@@ -6,7 +6,7 @@ import { isInquestError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { parseExact } from '../exact-json.ts';
 import { refundTrace, span, spanId, TRACE } from '../traces/test-samples.ts';
-import { MAX_ITEMS, MAX_NESTING, MAX_SPANS } from './batch.ts';
+import { MAX_EVENTS, MAX_ITEMS, MAX_NESTING, MAX_SPANS } from './batch.ts';
 import { decodeJson, decodeProtobuf } from './decode.ts';
 import { ExportRequest, ExportResponse, exportResponse } from './proto.ts';
 import { jsonRequest, protobufRequest } from './test-samples.ts';
@@ -107,6 +107,7 @@ test('a request over a limit is refused', () => {
   expect(decodeProtobuf(nested(empties(2, MAX_SPANS), 2, 1)).rejected).toBe(MAX_SPANS);
   expect(() => decodeProtobuf(nested(empties(2, 16_000_000), 2, 1))).toThrow('more than 100,000 spans');
   expect(() => decodeProtobuf(nested(empties(9, MAX_ITEMS), 2, 2, 1))).toThrow('more than 2,000,000');
+  expect(() => decodeProtobuf(nested(empties(11, MAX_EVENTS + 1), 2, 2, 1))).toThrow('more than 200,000 events');
   const spans = Array(MAX_SPANS + 1).fill({});
   expect(() => decodeJson({ resourceSpans: [{ scopeSpans: [{ spans }] }] })).toThrow('more than 100,000 spans');
 });

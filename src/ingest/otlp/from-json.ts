@@ -53,6 +53,7 @@ function spanOf(given: unknown, resource: JsonObject, scope: string, batch: Batc
 }
 
 function eventOf(event: Fields, batch: Batch): SpanEvent {
+  batch.countEvent();
   const time = timeOf(event.timeUnixNano ?? event.time_unix_nano);
   return { name: textOf(event.name), time, attributes: attributesOf(event.attributes, batch) };
 }

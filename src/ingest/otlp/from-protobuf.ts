@@ -117,6 +117,7 @@ export class ProtobufRequest {
   }
 
   private event(end: number, span: Span): void {
+    this.batch.countEvent();
     const event: SpanEvent = { name: '', time: null, attributes: {} };
     while (this.before(end)) {
       const tag = this.reader.uint32();
