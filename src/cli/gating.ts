@@ -81,6 +81,10 @@ export class Gating {
     if (experiment) this.baseline = resultsOf(experiment, await tallyStored(store, experiment, null, checks));
   }
 
+  get baselineId(): string | undefined {
+    return this.baseline?.experiment;
+  }
+
   /** The suite's gate, with the flags on top. */
   gate(own: Gate | null | undefined): Gate | null {
     return own || Object.keys(this.flags).length > 0 ? { ...own, ...this.flags } : null;

@@ -26,6 +26,8 @@ export interface Plan {
   cases: PlannedCase[];
   /** False when a filter left some of the suite's cases out. */
   whole: boolean;
+  /** The experiment that `--baseline` named, or that its file was saved from. */
+  baseline?: string;
   /** Where the gate asks for sign-off. Sealed, so that erasing history, or moving to another store, changes nothing. */
   heldAgainst?: HeldAgainst;
 }

@@ -49,6 +49,8 @@ export interface Judged {
   tally: Tally;
   gate: Gate | null;
   baseline?: Results;
+  /** In place of a baseline that it was run against: why that cannot be read. The floors can still fail it. */
+  lostBaseline?: string;
   standing?: Standing;
 }
 
@@ -57,20 +59,27 @@ const DEFAULT_ERROR_RATE = 0.1;
 const UNGATED_ERROR_RATE = 0.5;
 const MAX_REASONS = 50;
 
-export function summarise({ experiment, tally, gate: given, baseline, standing = {} }: Judged): Summary {
+export function standardOf({ experiment, tally, gate: given }: Judged, hasBaseline: boolean): Standard {
+  const { total } = tally;
+  const ungated = !hasFloor(given ?? {}) && !hasBaseline;
+  const gate = ungated ? { ...given, passRate: 1 } : (given ?? {});
+  const errorRate = gate.errorRate ?? (ungated ? UNGATED_ERROR_RATE : DEFAULT_ERROR_RATE);
+  return {
+    gate,
+    errorRate,
+    crashesCount: total.error + total.inconclusive <= applicable(total) * errorRate + 1e-9,
+    filtered: experiment.plan?.whole === false,
+  };
+}
+
+export function summarise(judged: Judged): Summary {
+  const { experiment, tally, baseline, lostBaseline, standing = {} } = judged;
   const { total } = tally;
   const runs = applicable(total);
   const cases = [...tally.byCase.values()].filter((counts) => applicable(counts) > 0);
-  const ungated = !hasFloor(given ?? {}) && !baseline;
-  const gate = ungated ? { ...given, passRate: 1 } : (given ?? {});
-  const errorRate = gate.errorRate ?? (ungated ? UNGATED_ERROR_RATE : DEFAULT_ERROR_RATE);
+  const standard = standardOf(judged, Boolean(baseline ?? lostBaseline));
+  const { gate, errorRate } = standard;
   const unjudged = total.error + total.inconclusive;
-  const standard: Standard = {
-    gate,
-    errorRate,
-    crashesCount: unjudged <= runs * errorRate + 1e-9,
-    filtered: experiment.plan?.whole === false,
-  };
   const compared = baseline && compare(baseline, resultsOf(experiment, tally), standard);
   const signed = judgeSignOff(experiment, tally, gate, standing);
 
@@ -80,7 +89,7 @@ export function summarise({ experiment, tally, gate: given, baseline, standing =
     if (runs === 0) return doubt('nothing was checked: no check applied to any run');
     const found = [
       ...floorObjections(tally, cases, standard),
-      ...(compared?.objections ?? uncoveredObjections(tally, standard)),
+      ...(compared?.objections ?? (lostBaseline ? doubt(lostBaseline) : uncoveredObjections(tally, standard))),
       // Only the overall rate can be judged whatever an erased run's outcome, category and scores were.
       ...(tally.erased > 0 && (baseline || hasFloor({ ...gate, passRate: undefined }))
         ? doubt('this gate needs the outcomes of the erased runs; run the suite again')

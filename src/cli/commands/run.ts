@@ -44,6 +44,7 @@ async function execute(
   const { experiment } = planned;
   const { id, plan } = experiment;
   const gate = gating.gate(plan.gate);
+  plan.baseline = gating.baselineId;
   plan.heldAgainst = await gating.readStanding(store, experiment, gate);
   const tally = tallyFor(gate);
   const report = new LiveReport(output, tally, experiment.planned);
