@@ -8,10 +8,11 @@ import { agents, checks, runCase } from '../../src/index.ts';
 import { pathOf } from '../../src/report/path.ts';
 import { traceRoutes } from '../../src/server/routes/traces.ts';
 import { caseRuns } from '../../src/suite/run-case.ts';
+import { chatServer, hasChromium, SELECTORS } from '../agents/support.ts';
 import { project } from '../support/project.ts';
 import { hasPython, PYTHON } from '../support/python.ts';
 import { completion, serve } from '../support/server.ts';
-import { serveParts } from '../support/serving.ts';
+import { eventually, serveParts } from '../support/serving.ts';
 
 // This installs the W3C propagator.
 new NodeTracerProvider().register();
@@ -120,6 +121,19 @@ describe('spans from an HTTP agent', () => {
     expect(totalUsage(run)).toMatchObject({ modelCalls: 1, inputTokens: 1000, partial: false });
     expect(await server.store.inbox.size()).toBe(0);
     expect((await runCase(agent, 'pay')).ending.reason).toContain('Give traces a port');
+  });
+
+  it.runIf(hasChromium)("join a page's turn, by the traceparent on its request", async () => {
+    const { collector, port } = await freePort();
+    const [page, backEnd] = await Promise.all([chatServer(), tracedAgent(collector)]);
+    const running = runCase(agents.browser({ url: page.url, ...SELECTORS, traces: { port, waitMs: 60_000 } }), 'pay');
+    const { headers, body } = await eventually(() => page.turns()[0]);
+    await fetch(backEnd.url, {
+      method: 'POST',
+      headers: { traceparent: headers.traceparent },
+      body: JSON.stringify(body),
+    });
+    expect(pathOf(await running)).toBe('browser agent → POST /chat → model → pay');
   });
 
   it('bad options are refused', () => {

@@ -149,6 +149,19 @@ describe('a stream through the proxy', () => {
     expect((await proxy.runs())[0].steps[0].output.ending).toBe('cancelled');
   });
 
+  it('is replayed to its end, though the recorded client hung up at the last event', async () => {
+    const upstream = await serve((_request, response) => startStream(response, [delta('Hi'), '[DONE]']));
+    const proxy = await recording(upstream.url);
+    const decoder = new TextDecoder();
+    let seen = '';
+    for await (const bytes of (await post(`${proxy.url}/chat/completions`, ask('Hi'))).body) {
+      seen += decoder.decode(bytes);
+      if (seen.endsWith('[DONE]\n\n')) break;
+    }
+    const { url } = await replaying((await proxy.runs())[0]);
+    expect(await (await post(`${url}/chat/completions`, ask('Hi'))).text()).toBe(seen);
+  });
+
   it('breaks for the client when it breaks upstream, and again in a replay', async () => {
     const { proxy, stream, sending } = await openStream();
     const reader = stream[Symbol.asyncIterator]();
@@ -276,6 +289,24 @@ describe("the proxy's runs", () => {
     const quick = await recording(upstream.url, { quietMs: 1 });
     await post(`${quick.url}/chat/completions`, ask('One'));
     expect((await eventually(async () => (await quick.sealed())[0])).output).toBe('Hi');
+  });
+
+  it("follow Gemini's format, in which a miss is answered too", async () => {
+    const selection = { name: 'find_order', input: { id: 7 } };
+    const upstream = await serve(
+      ({ body }) =>
+        WIRE.gemini({ thought: 'Hm.', text: body.contents.length > 1 ? 'It has left.' : '', calls: [selection] }).whole,
+    );
+    const proxy = await recording(upstream.url);
+    const path = '/v1beta/models/gemini-2.5-flash:generateContent';
+    const contents = [{ role: 'user', parts: [{ text: 'Where?' }] }];
+    const { candidates } = await (await post(proxy.url + path, { contents })).json();
+    const result = { functionResponse: { name: 'find_order', response: { at: 'sea' } } };
+    await post(proxy.url + path, { contents: [...contents, candidates[0].content, { role: 'user', parts: [result] }] });
+    const [run] = await proxy.runs();
+    expect(run.messages.map(({ content }) => content)).toEqual(['Where?', '', '{"at":"sea"}', 'It has left.']);
+    const miss = await post((await replaying(run)).url + path, { contents: [] });
+    expect(await miss.json()).toMatchObject({ error: { code: 400, status: 'INVALID_ARGUMENT' } });
   });
 
   it("hold a client's retry and later turns", async () => {

@@ -9,7 +9,7 @@ import type { Recorder } from '../../capture/recorder.ts';
 import { detectModelRequest, type ModelRequest } from '../../capture/wire/index.ts';
 import { snapshot } from '../../core/codec.ts';
 import { codeOf, messageOf } from '../../core/errors.ts';
-import { type Json, mapValues } from '../../core/json.ts';
+import { isJsonObject, type Json, mapValues } from '../../core/json.ts';
 import type { Step } from '../../core/run.ts';
 import { REDACTED, type Secrets } from '../../core/secrets.ts';
 import { Refusal, readBody } from '../../ingest/http-body.ts';
@@ -114,7 +114,11 @@ export function forward(call: Call, recorder: Recorder, parent: Step | null, han
 function fromRecording(call: Call, recorder: Recorder, step: Step, handler: Handler): Promise<Response> {
   const answer = handler.started(step);
   if (!answer) throw new Error('a replay does not ask it');
-  return serveExchange(recorder, step, answer, call.left);
+  const { model, output } = answer.step;
+  // Some clients hang up at a stream's last event. The reply was whole, and another client must not wait for more.
+  const isWhole = model && !model.failure && isJsonObject(output) && output.ending === 'cancelled';
+  const served = isWhole ? { ...answer.step, output: { ...output, ending: 'complete' } } : answer.step;
+  return serveExchange(recorder, step, { ...answer, step: served }, call.left);
 }
 
 async function fromUpstream(call: Call, recorder: Recorder, step: Step, relay: Relay): Promise<Response> {

@@ -36,7 +36,7 @@ export function upstreamsIn(given: readonly string[]): Upstreams {
 
 export function recordingProxy(upstreams: Upstreams, access: Guards['access'], quietMs: number): Part {
   return (app, context) => {
-    const groups = new Groups(context, quietMs, { upstreams });
+    const groups = new Groups(context, quietMs, { upstreams: context.secrets.redact(upstreams) });
     context.onClose(() => groups.close());
     route(app, context, { upstreams, access, role: 'ingest' }, (...given) => groups.record(...given));
   };
