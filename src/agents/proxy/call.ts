@@ -116,7 +116,8 @@ function fromRecording(call: Call, recorder: Recorder, step: Step, handler: Hand
   if (!answer) throw new Error('a replay does not ask it');
   const { model, output } = answer.step;
   // Some clients hang up at a stream's last event. The reply was whole, and another client must not wait for more.
-  const isWhole = model && !model.failure && isJsonObject(output) && output.ending === 'cancelled';
+  const isWhole =
+    model && !model.failure && isJsonObject(output) && ['cancelled', 'open'].includes(String(output.ending));
   const served = isWhole ? { ...answer.step, output: { ...output, ending: 'complete' } } : answer.step;
   return serveExchange(recorder, step, { ...answer, step: served }, call.left);
 }
