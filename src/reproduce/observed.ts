@@ -2,7 +2,8 @@
 import { holdsUnrecorded } from '../checks/path/values.ts';
 import { snapshot } from '../core/codec.ts';
 import { isJsonObject, type Json, tryParse } from '../core/json.ts';
-import { isRemote, type Message, type Run, type Step, type ToolSelection } from '../core/run.ts';
+import { replayable } from '../core/replayable.ts';
+import type { Message, Run, Step, ToolSelection } from '../core/run.ts';
 
 /** How observed results are handed to the agent. */
 export interface ResultForm {
@@ -22,9 +23,7 @@ const RESULT_IDS = ['tool_call_id', 'tool_use_id', 'call_id'];
 
 /** It came from outside a suite, and Inquest did not see inside its tools. */
 export function isObserved(run: Run): boolean {
-  return (
-    run.origin !== 'suite' && (!run.harness || isRemote(run) || run.steps.some(({ query }) => query?.fingerprintOnly))
-  );
+  return run.origin !== 'suite' && replayable(run) !== 'full';
 }
 
 /** The calls whose results alone are known, each as one effect at the top level. */
