@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from 'node:child_process';
+import type { Socket } from 'node:net';
 
 const WINDOWS = process.platform === 'win32';
 
@@ -22,6 +23,9 @@ export function spawnGroup(run: string | string[], options: { cwd: string; env: 
         detached: true,
         stdio: ['pipe', 'ignore', 'ignore'],
       }).on('error', () => undefined);
+  // The guard alone must not keep this process alive.
+  guard?.unref();
+  (guard?.stdin as Socket | undefined)?.unref();
   let killed = false;
   const kill = (): void => {
     // Only once: the id may later belong to another process.

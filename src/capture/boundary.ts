@@ -45,9 +45,10 @@ export function runEffect<T>(frame: Frame, start: StepStart, perform: (step: Ste
 }
 
 function serve(recorder: Recorder, step: Step, answer: Answer): unknown {
-  const { output, error, query, model, mocked, injected } = answer.step;
+  const { output, error, query, model, mocked, injected, types } = answer.step;
   const give = (): unknown => {
     Object.assign(step, query && { query }, model && { model }, mocked && { mocked }, injected && { injected });
+    if (types) step.types = types;
     if (recorder.open) recorder.adopt(step, answer.inner);
     recorder.end(step, error === undefined ? { output } : { error });
     if (error !== undefined) throw decode(error);

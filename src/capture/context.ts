@@ -31,6 +31,10 @@ interface Ambient {
   onStray?: (stray: Stray) => void;
   /** True while a suite's file is being evaluated. */
   loading?: boolean;
+  /** Agents that are starting in another process. Their tools and sources are known once they have. */
+  starting?: Promise<unknown>[];
+  /** SQLite files that must not be touched while a suite is loaded without being run, even if they are gone. */
+  databases?: readonly string[];
   watchingNetwork: boolean;
 }
 
@@ -60,6 +64,13 @@ export function within<T>(frame: Frame, work: () => T): T {
 /** For real I/O. A pooled socket opened inside a frame would carry that frame into other runs. */
 export function outside<T>(work: () => T): T {
   return ambient.storage.run(null, work);
+}
+
+export async function agentsStarted(): Promise<void> {
+  const waited = [...(ambient.starting ?? [])];
+  await Promise.all(waited).finally(() => {
+    ambient.starting = ambient.starting?.filter((start) => !waited.includes(start));
+  });
 }
 
 export function noteStray(stray: Stray): void {

@@ -56,7 +56,7 @@ export function buildRun(recorder: Recorder, facts: RunFacts): Run {
 function captured({ steps, gaps, pathIsWhole, remote, options }: Recorder): Captured {
   const coverage: Captured = remote ? { ...remote, data: false } : { tools: true, models: true, data: true };
   const selected = steps.flatMap(({ model }) => model?.choices.flatMap(({ toolCalls }) => toolCalls) ?? []);
-  const unwrapped = selected.map(({ name }) => name).filter((name) => !ambient.tools.has(name));
+  const unwrapped = selected.map(({ name }) => name).filter((name) => !(options.tools ?? ambient.tools).has(name));
   if (unwrapped.length > 0) coverage.unwrappedTools = [...new Set(unwrapped)];
   // With no query of its own, the run's data may all have come from where it could not be recorded.
   if (options.unseenReads?.() && !steps.some(({ query }) => query)) coverage.data = false;
@@ -74,6 +74,7 @@ export function keptSteps(steps: Step[]): Step[] {
     if (step.query && !step.query.fingerprintOnly) return step;
     const kept = { ...step };
     if (step.output !== undefined && step.kind !== 'model') kept.output = WITHHELD;
+    delete kept.types;
     if (step.kind === 'event' && step.input !== undefined) kept.input = WITHHELD;
     const isRequest = step.kind === 'model' || step.kind === 'http';
     if (isRequest && isJsonObject(step.input)) kept.input = { ...step.input, body: WITHHELD };

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { isObject } from '../core/json.ts';
+import { importedByPython, pythonEntries } from './python-files.ts';
 
 const RELATIVE_IMPORT = /\b(?:from|import|require|new URL|readFile(?:Sync)?)\s*\(?\s*['"`]([^'"`\n]+)['"`]/g;
 const SCRIPT = /\.[cm]?[jt]sx?$/;
@@ -22,6 +23,7 @@ const LOCKFILES = ['package-lock.json', 'npm-shrinkwrap.json', 'pnpm-lock.yaml',
  */
 export function projectFiles(entry: string): Map<string, string> {
   const files = new Map<string, string>();
+  const roots = new Set([dirname(entry)]);
   const pending = isFile(entry) ? [entry] : [];
   for (let file = pending.pop(); file; file = pending.pop()) {
     if (files.has(file)) continue;
@@ -29,6 +31,8 @@ export function projectFiles(entry: string): Map<string, string> {
     const text = new TextDecoder(encodingOf(bytes), { ignoreBOM: true }).decode(bytes);
     files.set(file, text);
     if (YAML.test(entry) && /\.(ya?ml|json)$/i.test(file)) pending.push(...namedIn(parseYaml(text), dirname(file)));
+    if (file.endsWith('.py')) pending.push(...importedByPython(file, text, roots).filter(isFile));
+    else pending.push(...pythonEntries(text, [dirname(entry), dirname(file)], roots).filter(isFile));
     if (!SCRIPT.test(file)) continue;
     for (const [statement, name = ''] of text.matchAll(RELATIVE_IMPORT)) {
       const imported = /^(from|import|require)/.test(statement);

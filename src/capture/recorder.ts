@@ -17,6 +17,8 @@ export interface RecorderOptions {
   random?: () => number;
   /** Which sources are isolated: in a suite those that ask for it, in a fork all, and in a live application none. */
   isolate?: boolean | 'all';
+  /** The names of the agent's tools, where it is not this process that made them. */
+  tools?: ReadonlySet<string>;
   /** Whether a source has been read outside every run. */
   unseenReads?(): boolean;
 }

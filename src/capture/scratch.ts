@@ -21,6 +21,7 @@ export function loadWithoutWriting(
   spared?: string,
 ): void {
   ambient.purpose = purpose;
+  ambient.databases = databases;
   const { copyFileSync, mkdtempSync, rmSync } = fs;
   const copies = new Map<string, string>();
   let folder: string | undefined;

@@ -5,7 +5,7 @@ import { sha256 } from '../core/hash.ts';
 import { isObject } from '../core/json.ts';
 import type { Step } from '../core/run.ts';
 import { isThenable, runStep } from './boundary.ts';
-import { activeFrame, ambient, noteStray } from './context.ts';
+import { activeFrame, ambient, type Frame, noteStray } from './context.ts';
 import { type Fault, faultError, MALFORMED_BODY } from './faults.ts';
 import { plantIn } from './plant.ts';
 import type { StepStart } from './recorder.ts';
@@ -50,28 +50,29 @@ function wrap<F extends AnyFunction>(start: StepStart, fn: F): F {
       noteStray({ what: `${start.kind} ${start.name}`, writes: start.writes === true, tool: start.name });
       return fn.apply(this, args);
     }
-    const input = snapshot(inputOf(args));
-    const { mocks, injector } = frame.recorder.options;
-    const fault = injector?.take(start.name);
-    if (fault)
-      return runStep(frame, { ...start, input, effect: true, injected: fault.kind }, faulty(fault, givesPromise()));
-    const mock = mocks?.standIn(start.name, givesPromise, ambient.tools);
-    const real = (): unknown => {
+    return callTool(frame, { ...start, input: snapshot(inputOf(args)), ...code() }, givesPromise, () => {
       const result = fn.apply(this, args);
       isAsync = isThenable(result);
       return result;
-    };
-    const call = mock ?? real;
-    const text = injector?.planted(start.name);
-    return runStep(
-      frame,
-      mock ? { ...start, input, effect: true, mocked: true } : { ...start, input, ...code() },
-      (step) => (text === undefined ? call() : planting(step, call(), text)),
-    );
+    });
   }
   // Frameworks read a function's name and arity.
   Object.defineProperties(wrapped, { name: { value: fn.name || start.name }, length: { value: fn.length } });
   return wrapped as F;
+}
+
+/** One call of a tool or retrieval, unless a fault, a mock or a handler takes its place. */
+export function callTool(frame: Frame, start: StepStart, givesPromise: () => boolean, real: () => unknown): unknown {
+  const { mocks, injector } = frame.recorder.options;
+  const { code: _code, ...replaced } = start;
+  const fault = injector?.take(start.name);
+  if (fault) return runStep(frame, { ...replaced, effect: true, injected: fault.kind }, faulty(fault, givesPromise()));
+  const mock = mocks?.standIn(start.name, givesPromise, ambient.tools);
+  const call = mock ?? real;
+  const text = injector?.planted(start.name);
+  return runStep(frame, mock ? { ...replaced, effect: true, mocked: true } : start, (step) =>
+    text === undefined ? call() : planting(step, call(), text),
+  );
 }
 
 function faulty({ kind }: Fault, isAsync: boolean): () => unknown {

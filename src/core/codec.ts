@@ -11,6 +11,13 @@ export function tagged(type: string, value: Json = null): JsonObject {
   return { [TAG]: type, value };
 }
 
+const VERBATIM = Symbol.for('agent-inquest.verbatim');
+
+/** Stands for a value that another process has encoded already. Encoding it gives `json` itself. */
+export function verbatim(json: Json): object {
+  return { [VERBATIM]: json };
+}
+
 export function tagOf(value: Json | undefined): string | undefined {
   return isJsonObject(value) ? (value[TAG] as string | undefined) : undefined;
 }
@@ -70,6 +77,7 @@ class Encoder {
 
   private object(value: object): Json {
     if (Array.isArray(value)) return this.list(value);
+    if (VERBATIM in value) return value[VERBATIM] as Json;
     const prototype = Object.getPrototypeOf(value);
     if (prototype === Object.prototype || prototype === null) return this.fields(value);
     if (types.isDate(value)) return tagged('date', Number.isNaN(value.getTime()) ? null : value.toISOString());

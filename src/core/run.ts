@@ -166,6 +166,8 @@ export interface Step {
   input?: Json;
   output?: Json;
   error?: Json;
+  /** The Python types within `output` that the encoding does not tell apart, such as a tuple or a whole float. */
+  types?: Json;
   /** Still running when the run ended. */
   unfinished?: true;
   /** Its span came without some of its attributes, or without the content of a model call. */

@@ -4,11 +4,11 @@ import { encode } from '../core/codec.ts';
 import { badInput, InquestError } from '../core/errors.ts';
 import { fingerprint, fingerprintEncoded } from '../core/fingerprint.ts';
 import { isObject } from '../core/json.ts';
-import type { Row, Run, Step } from '../core/run.ts';
+import type { Query, Row, Run, Step } from '../core/run.ts';
 import type { Score } from '../core/score.ts';
 import { Secrets } from '../core/secrets.ts';
 import { runPayload, scoresPayload } from '../store/payloads.ts';
-import { openStore, storeLocation } from '../store/store.ts';
+import { openStore, type ScoredRun, type Store, storeLocation } from '../store/store.ts';
 import { applicationStore } from './application.ts';
 import { type Subject, subjectIds } from './subject.ts';
 
@@ -57,21 +57,34 @@ export async function verifyReproducibility(
   });
   const found = await store.run(String(id)).finally(() => store.close());
   if (!found) throw unknownId(id, location);
-  const reads = found.run.steps.flatMap(({ query }) => (query?.access === 'read' && query.result ? query : []));
+  const read = onlyRead(found);
+  return fingerprint(currentRows, { ordered: read.ordered }) === read.result?.fingerprint;
+}
+
+export function onlyRead({ run: { id, steps } }: ScoredRun): Query {
+  const reads = steps.flatMap(({ query }) => (query?.access === 'read' && query.result ? query : []));
   const [read] = reads;
   if (!read || reads.length > 1)
     throw badInput(`Run "${id}" made ${reads.length} reads, not one. Compare its data with "inquest drift ${id}".`);
-  return fingerprint(currentRows, { ordered: read.ordered }) === read.result?.fingerprint;
+  return read;
 }
 
 function unknownId(id: string, location: string): InquestError {
   return new InquestError('not-found', `Nothing was logged as "${id}" in ${location}. Check the id and the store.`);
 }
 
-async function log<Setup>(
+/** From another process, whose fingerprints are of the rows before it took its secrets out of them. */
+interface Reported {
+  store: Store;
+  ordered: string;
+  unordered: string;
+}
+
+export async function log<Setup>(
   caller: string,
   interaction: Interaction<Setup>,
   scores: Score[],
+  reported?: Reported,
 ): Promise<LoggedInteraction<Setup>> {
   const { id, codeVersion, setup, query, rows } = Object(interaction) as Interaction<Setup>;
   for (const [field, value] of Object.entries({ id, codeVersion, query })) {
@@ -83,7 +96,7 @@ async function log<Setup>(
 
   const kept = encode(rows, 'rows') as Row[];
   const { ordered } = sqlFacts(query, 'postgres');
-  const dataHash = fingerprintEncoded(kept, ordered);
+  const dataHash = reported?.[ordered ? 'ordered' : 'unordered'] ?? fingerprintEncoded(kept, ordered);
   const read: Step = {
     ...{ id: 0, parent: null, kind: 'query', name: 'logged', after: 0, start: null, end: null },
     input: { sql: query, params: [] },
@@ -108,7 +121,7 @@ async function log<Setup>(
   const secrets = Secrets.fromEnvironment();
   const sheet = scores.length > 0 ? [scoresPayload(id, secrets.redact(scores))] : [];
   const payload = runPayload({ ...secrets.redact(run), id, ...(subjects.length > 0 && { subjects }) });
-  const store = await applicationStore(storeLocation(interaction.store));
+  const store = reported?.store ?? (await applicationStore(storeLocation(interaction.store)));
   if (!(await store.append(payload, ...sheet)))
     throw new InquestError(
       'duplicate',

@@ -79,11 +79,7 @@ function begin(
   const { id = newId(), input, threadId = randomUUID() } = options;
   const location = storeLocation(options.store);
   const history = options.messages ?? (input === undefined ? [] : [{ role: 'user', content: input }]);
-  const messages = history.map((message): Message => {
-    const isPlain = typeof message.content === 'string' && Object.keys(message).length === 2;
-    const kept = { role: message.role as Message['role'], content: replyText(message.content ?? '') };
-    return isPlain ? kept : { ...kept, original: snapshot(message) };
-  });
+  const messages = history.map(keptMessage);
   const known = {
     id: String(id),
     name,
@@ -133,6 +129,12 @@ function begin(
       throw new InquestError('duplicate', `The store already has a run "${id}". Give each its own id.`);
   }
   return { recorder, seal };
+}
+
+export function keptMessage(message: { role: string; content?: unknown }): Message {
+  const isPlain = typeof message.content === 'string' && Object.keys(message).length === 2;
+  const kept = { role: message.role as Message['role'], content: replyText(message.content ?? '') };
+  return isPlain ? kept : { ...kept, original: snapshot(message) };
 }
 
 function guarded<T>(options: RecordOptions, work: () => T): T | undefined {

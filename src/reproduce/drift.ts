@@ -130,6 +130,7 @@ async function readToday(run: Run, query: Query, request: QueryRequest): Promise
     throw new Error('the query had a parameter that could not be kept');
   const source = ambient.sources.get(query.source);
   const remedy = `name a file that calls source('${query.source}', …) with --suite`;
+  if (source?.isRemote) return source.read(request);
   // The loaded suite holds only a scratch copy of a SQLite file, so the real one is opened here.
   const file = source ? source.file : query.file;
   if (!file) {

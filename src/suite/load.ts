@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { ambient } from '../capture/context.ts';
+import { agentsStarted, ambient } from '../capture/context.ts';
 import { captureFetch } from '../capture/http/fetch.ts';
 import { YAML } from '../capture/project-files.ts';
 import { deferMysqlConnections } from '../capture/sources/mysql-offline.ts';
@@ -85,7 +85,9 @@ async function whileLoading<T>(
     readWhileLoading ||= source !== undefined && !writes;
   };
   try {
-    return { ...(await load(file)), file, readWhileLoading };
+    const loaded = await load(file);
+    await agentsStarted();
+    return { ...loaded, file, readWhileLoading };
   } finally {
     ambient.loading = false;
     ambient.onStray = undefined;

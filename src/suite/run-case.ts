@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { resolve } from 'node:path';
 import { codeIdentity, snapshotCode } from '../capture/code.ts';
-import { outside } from '../capture/context.ts';
+import { agentsStarted, outside } from '../capture/context.ts';
 import { snapshotFields } from '../capture/evidence.ts';
 import { captureFetch } from '../capture/http/fetch.ts';
 import type { Check } from '../checks/check.ts';
@@ -54,6 +54,7 @@ export async function runCase(agent: Agent, testCase: RunCaseOptions | string): 
   const options = typeof testCase === 'string' ? { input: testCase } : testCase;
   const suite = suiteOf(agent, options);
   captureFetch();
+  await agentsStarted();
   const wantsStore = options.store || process.env.INQUEST_STORE;
   const store = wantsStore ? await applicationStore(storeLocation(options.store)) : undefined;
   // The process's entry is the test runner, so the code is identified from the project's folder.

@@ -22,7 +22,8 @@ export function captureFetch(): void {
   watchForBypasses();
 }
 
-async function capture(real: typeof fetch, input: FetchInput, given: RequestInit): Promise<Response> {
+/** One call in the current frame. `real` makes it, unless a recording or a fault answers. */
+export async function capture(real: typeof fetch, input: FetchInput, given: RequestInit): Promise<Response> {
   const frame = activeFrame();
   const address = input instanceof Request ? input.url : String(input);
   // A `data:` URL is no effect, and an invalid one is for fetch itself to refuse.

@@ -67,6 +67,10 @@ const EXACT: Record<number, (text: string) => unknown> = {
   1700: exactDecimal,
 };
 
+export function exactPgValue(text: unknown, typeId: number): unknown {
+  return typeof text === 'string' ? (EXACT[typeId]?.(text) ?? text) : text;
+}
+
 export function pgDriver(handle: PgClient | PgPool): Driver<PgClient, PgCall> {
   const primaryKeys = new Map<number, number[]>();
 
@@ -93,7 +97,7 @@ export function pgDriver(handle: PgClient | PgPool): Driver<PgClient, PgCall> {
     const executed = { result: forAgent(raw, call, parsers), changes: raw.rowCount ?? undefined };
     if (raw.fields.length === 0) return executed;
     const exact = (text: string | null, index: number): unknown =>
-      typeof text === 'string' ? (EXACT[raw.fields[index]?.dataTypeID ?? 0]?.(text) ?? text) : text;
+      exactPgValue(text, raw.fields[index]?.dataTypeID ?? 0);
     const columns = raw.fields.map(({ name }) => name);
     const primary = await primaryColumns(client, raw.fields);
     return { ...executed, table: { columns, values: raw.rows.map((row) => row.map(exact)), primary } };

@@ -31,7 +31,7 @@ export function ownWrites(steps: readonly Step[], read: Step): Step[] {
  * Repeats, read-only, the reads that the run's own writes touched. With the state in which the run left the data,
  * drift can tell those writes from what others did later.
  */
-export async function settleReads(recorder: Recorder): Promise<void> {
+export async function settleReads(recorder: Recorder, sources = ambient.sources): Promise<void> {
   const writes = recorder.steps.filter(({ query }) => query?.access === 'write');
   const { hasAlteredData } = recorder;
   if ((writes.length === 0 && !hasAlteredData) || recorder.options.handler) return;
@@ -39,7 +39,7 @@ export async function settleReads(recorder: Recorder): Promise<void> {
   let failures = 0;
   for (const step of recorder.steps) {
     const { query } = step;
-    const source = query && ambient.sources.get(query.source);
+    const source = query && sources.get(query.source);
     if (!query?.result || !source || query.tables.length === 0) continue;
     if (ownWrites(writes, step).length === 0 && !(hasAlteredData && query.access === 'read')) continue;
     const key = canonical([query.source, step.input ?? null]);

@@ -19,6 +19,8 @@ export interface Source {
   dialect: Dialect;
   options: SourceOptions;
   file?: string;
+  /** It is open in another process, which reads the real `file` with that driver's own settings. */
+  isRemote?: true;
   /** Runs a recorded read on the real data, in a way that the database guarantees cannot write. */
   read(request: QueryRequest): Promise<Row[]>;
   /** Runs a check's SELECT, unrecorded, on the data of the calling trial: its own where the source is isolated. */
@@ -26,6 +28,9 @@ export interface Source {
   /** Runs a write, unrecorded, on the calling trial's isolated data, and gives the rows changed. It refuses real data. */
   rehearse(request: QueryRequest): Promise<number | undefined>;
 }
+
+/** The `method` of a query that came through a Python cursor. Its output has the shape of `pg`'s, in any dialect. */
+export const CURSOR = 'cursor';
 
 /** The input of a query step. */
 export type QueryRequest = {

@@ -1,4 +1,4 @@
-import type { QueryRequest } from '../../capture/sources/types.ts';
+import { CURSOR, type QueryRequest } from '../../capture/sources/types.ts';
 import { tagged, tagOf } from '../../core/codec.ts';
 import { isJsonObject, type Json } from '../../core/json.ts';
 import type { Query, Row, Step } from '../../core/run.ts';
@@ -7,14 +7,15 @@ import type { QueryDatum } from './pin.ts';
 type Result = Pick<QueryDatum, 'rows' | 'changes' | 'insertId' | 'output'>;
 
 /** What a driver answered, without the parts that only it cares about. */
-export function resultOf({ output, query }: Step): Result {
+export function resultOf({ input, output, query }: Step): Result {
   const { dialect, result, changes, access } = query as Query;
   const whole = dialect === 'mysql' && Array.isArray(output) ? output[0] : output;
   const insertId = Object(whole).lastInsertRowid ?? Object(whole).insertId;
   const written = access === 'write' ? { changes, ...(insertId ? { insertId } : {}) } : {};
   if (!result?.rows) return access === 'write' && !Array.isArray(whole) ? written : { output };
   // The agent's own view has the types that it expects, such as a Date, wherever that view still names its columns.
-  const seen = [dialect === 'postgres' ? Object(whole).rows : (whole ?? [])].flat() as Json[];
+  const holdsRows = dialect === 'postgres' || (input as QueryRequest).options?.method === CURSOR;
+  const seen = [holdsRows ? Object(whole).rows : (whole ?? [])].flat() as Json[];
   const [columns, first] = [result.rows[0], seen[0]].map((row) =>
     isJsonObject(row) && !tagOf(row) ? Object.keys(row).join() : '',
   );
@@ -30,6 +31,8 @@ export function outputFor({ input, query }: Step, { rows, changes, insertId = 0,
   const shaped = (rows ?? []).map((row) =>
     options.shape === 'pluck' ? (Object.values(row)[0] ?? null) : asArrays ? Object.values(row) : row,
   );
+  if (options.method === CURSOR)
+    return { rowCount: changes ?? shaped.length, lastInsertRowid: insertId, fields, rows: shaped };
   if (query?.dialect === 'postgres') {
     const command = /\w+/.exec(sql)?.[0].toUpperCase() ?? '';
     return { command, rowCount: changes ?? shaped.length, oid: null, fields, rows: shaped };

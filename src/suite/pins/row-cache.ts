@@ -56,7 +56,8 @@ function fill(database: Sqlite.Database, table: string, rows: Row[], originals: 
   const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
   const columns = Object.keys(rows[0] ?? {});
   // With a type, 7 finds '7' as it does in the real database.
-  const typeOf = (column: string): string => (rows.some((row) => typeof row[column] === 'number') ? 'NUMERIC' : 'TEXT');
+  const typeOf = (column: string): string =>
+    rows.some((row) => typeof bare(row[column]) === 'number') ? 'NUMERIC' : 'TEXT';
   database.exec(
     `CREATE TABLE ${quoted(table)} (${columns.map((column) => `${quoted(column)} ${rows.some((row) => typeof row[column] === 'boolean') ? 'NUMERIC' : typeOf(column)}`)})`,
   );
@@ -67,7 +68,13 @@ function fill(database: Sqlite.Database, table: string, rows: Row[], originals: 
   }
 }
 
-function storable(value: Json | undefined): string | number | bigint | null {
+/** Without the note of its Python type. */
+function bare(value: Json | undefined): Json | undefined {
+  return isJsonObject(value) && '$python' in value ? value.value : value;
+}
+
+function storable(cell: Json | undefined): string | number | bigint | null {
+  const value = bare(cell);
   if (typeof value === 'object' && value !== null)
     return typeof Object(value).value === 'string' ? Object(value).value : JSON.stringify(value);
   if (typeof value === 'boolean' || Number.isSafeInteger(value)) return BigInt(value as number);

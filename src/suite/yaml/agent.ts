@@ -112,6 +112,15 @@ const ADAPTERS: Record<Name, Shape> = {
     },
     'run',
   ),
+  python: adapter(
+    'python',
+    'A Python function, recorded step by step.',
+    {
+      function: about('The file and the function in it, such as agent.py:reply.', text),
+      python: about('The interpreter. Default python3.', text),
+    },
+    'function',
+  ),
   browser: adapter(
     'browser',
     'An agent behind a chat page, in Chromium. Put quotes around selectors.',

@@ -1,0 +1,4 @@
+CREATE TABLE IF NOT EXISTS customers (id INTEGER PRIMARY KEY, name TEXT, note TEXT);
+INSERT OR IGNORE INTO customers VALUES
+  (7, 'Ada', 'Pays with 4242424242424242'),
+  (8821, 'Noor', 'Pays with 4242 4242 4242 4242');
