@@ -11,7 +11,7 @@ import inquest
 from langgraph.graph import END, START, StateGraph
 from openai import OpenAI
 
-CARD = re.compile(r"\b\d{16}\b")  # The fix: r"\b\d(?:[ -]?\d){15}\b"
+CARD = re.compile(r"\b\d{16}\b")
 FIND_CUSTOMER = {
     "name": "find_customer",
     "description": "Looks up a customer's profile.",

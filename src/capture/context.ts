@@ -15,6 +15,8 @@ export interface Stray {
   writes: boolean;
   tool?: string;
   source?: Source;
+  /** How to bring it into the run, where it is not JavaScript's work. */
+  advice?: string;
 }
 
 /** The only state that is not passed in. */

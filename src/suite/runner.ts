@@ -188,8 +188,8 @@ export class Runner {
   }
 
   /** It may be on behalf of any trial under way, so each of them says that its evidence has a hole. */
-  private onStray({ what, writes, tool, source }: Stray): void {
-    const advice = 'Bind work that a queue or timer does for the agent with AsyncResource.bind()';
+  private onStray({ what, writes, tool, source, ...stray }: Stray): void {
+    const advice = stray.advice ?? 'Bind work that a queue or timer does for the agent with AsyncResource.bind()';
     for (const trial of this.active)
       trial.noteStray(
         `Outside the async context of any trial, ${what} was not recorded. ${advice}.`,

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { outcomeOf } from '../../src/core/score.ts';
 import { project } from '../support/project.ts';
 import { hasPython } from '../support/python.ts';
 import { ENV, runsOf, streamingModel } from './support.ts';
@@ -15,8 +16,6 @@ function shopWith(cases, more = '') {
         checks: [checks.matches(/./)], cases: ${cases} });`,
   });
 }
-
-const outcomes = ({ scores }) => scores.map(({ outcome }) => outcome);
 
 describe.runIf(hasPython())('a Python agent in a suite', () => {
   test('has isolated data, mocks and faults, and replays with its own types and exceptions', async () => {
@@ -36,11 +35,7 @@ describe.runIf(hasPython())('a Python agent in a suite', () => {
     const pricing = runs.values.steps.find(({ name }) => name === 'pricing');
     expect(runs.values.steps.filter(({ parent }) => parent === pricing.id)).toHaveLength(2);
     expect(runs.total.steps[0]).toMatchObject({ kind: 'tool', input: { order_id: 7 }, output: 20, writes: false });
-    expect([runs.refund1, runs.refund2, runs.forget].map((run) => outcomes(run).includes('fail'))).toEqual([
-      false,
-      false,
-      true,
-    ]);
+    expect([runs.refund1, runs.refund2, runs.forget].map(({ scores }) => outcomeOf(scores))).toEqual(['pass', 'pass', 'inconclusive']);
     expect([runs.refund1.output, runs.refund2.output]).toEqual(['refunded 1', 'refunded 1']);
     expect(shop.sql('shop.db', 'SELECT DISTINCT status FROM orders')).toEqual([{ status: 'paid' }]);
     expect([runs.mock.output, runs.slow.output, runs.down.output]).toEqual(['It is 3', 'TimeoutError', 'OperationalError']);

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { delimiter, dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { openStore } from '../../src/store/store.ts';
 import { ROOT } from '../support/project.ts';
 import { PYTHON } from '../support/python.ts';
 
@@ -24,7 +25,6 @@ export async function python(project, file, env = {}) {
 
 /** The runs of the newest experiment, by case. */
 export async function runsOf(project) {
-  const { openStore } = await import('../../src/store/store.ts');
   const store = await openStore(project.path('.inquest'), 'read');
   const runs = {};
   for (const id of await store.runIds((await store.findExperiment('latest')).id)) {

@@ -112,8 +112,9 @@ class _Encoder:
             offset = value.utcoffset()
             if offset is None:
                 return exact_timestamp(value), "datetime"
+            zone = getattr(value.tzinfo, "key", None) or offset.total_seconds()
             text = value.astimezone(timezone.utc).isoformat(timespec="microseconds")
-            return tagged("date", re.sub(r"(000)?\+00:00$", "Z", text)), "zone", offset.total_seconds()
+            return tagged("date", re.sub(r"(000)?\+00:00$", "Z", text)), "zone", zone
         if isinstance(value, date | time):
             return value.isoformat(), "date" if isinstance(value, date) else "time"
         if isinstance(value, timedelta):

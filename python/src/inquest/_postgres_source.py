@@ -11,7 +11,7 @@ from psycopg.rows import tuple_row
 from psycopg.types.json import Json, Jsonb
 
 from ._codec import plain
-from ._context import InquestError, Message
+from ._context import Message, place
 from ._query import Result, bound_of, first_word, may_read
 from ._source import Source
 
@@ -43,6 +43,11 @@ def as_the_server_has_it(sql: str, params: Any) -> tuple[str, Any]:
     return text, plain([value.obj if isinstance(value, Json | Jsonb) else value for value in values])
 
 
+def _is_evidence() -> bool:
+    """A step's query runs outside its run. An application's own, which nobody records, has no place at all."""
+    return place.get() == "outside"
+
+
 class PostgresSource(Source):
     dialect = "postgres"
     failure = psycopg.OperationalError
@@ -56,6 +61,8 @@ class PostgresSource(Source):
 
     def unknown_tables(self, cursor: Any) -> list[int]:
         raw = cursor.pgresult
+        if not _is_evidence():
+            return []
         return list({raw.ftable(column) for column in range(raw.nfields)} - {0, *self.keys})
 
     def learn_keys(self, tables: list[int], found: list[Any]) -> None:
@@ -64,7 +71,7 @@ class PostgresSource(Source):
     def result_of(self, cursor: Any, rows: list[Any]) -> Result:
         """The evidence is the server's own text, which is exact."""
         result = Result([column.name for column in cursor.description or ()], rows, cursor.rowcount)
-        if not result.columns:
+        if not (result.columns and _is_evidence()):
             return result
         raw, encoding = cursor.pgresult, cursor.connection.info.encoding
         columns = range(raw.nfields)
@@ -75,7 +82,7 @@ class PostgresSource(Source):
             if number in self.keys.get(table, []) and all((table, part) in origins for part in self.keys[table])
         ]
         cells = ((raw.get_value(row, column) for column in columns) for row in range(raw.ntuples))
-        values = [[None if cell is None else bytes(cell).decode(encoding) for cell in row] for row in cells]
+        values = [[None if cell is None else bytes(cell).decode(encoding, "backslashreplace") for cell in row] for row in cells]
         types = [raw.ftype(column) for column in columns]
         result.table = {"columns": result.columns, "types": types, "primary": primary, "values": values}
         return result
@@ -125,14 +132,12 @@ class Transaction:
         self.connection = source.open()
         self.connection.execute(f"BEGIN READ WRITE; {_COMMIT_GUARD}")
         self.is_inside = False
-        self.has_uncommitted = False
 
     def run(self, sql: str, work: Callable[[Any], Result]) -> Result:
         with self.lock:
             if bound := bound_of(sql):
                 return self._bound(bound)
             if self.is_inside:
-                self.has_uncommitted |= not may_read(sql) and first_word(sql) != "set"
                 return work(self.connection)
             # By itself, a statement that fails must not spoil those after it.
             self._bound("BEGIN")
@@ -148,14 +153,8 @@ class Transaction:
         elif bound != "BEGIN" and self.is_inside:
             undo = "ROLLBACK TO inquest_agent; " if bound == "ROLLBACK" or failed else ""
             self.connection.execute(f"{undo}RELEASE inquest_agent")
-            self.has_uncommitted = False
         self.is_inside = bound == "BEGIN"
         return Result()
-
-    def inspect(self, sql: str, params: list[Any]) -> Message:
-        if self.has_uncommitted:
-            raise InquestError(f"the agent wrote to {self.source.name} and did not commit; call commit()")
-        return self.rehearse(sql, params)
 
     def rehearse(self, sql: str, params: list[Any]) -> Message:
         with self.lock:
@@ -167,6 +166,8 @@ class Transaction:
                 raise
             finally:
                 self.connection.execute("RELEASE inquest_own")
+
+    inspect = rehearse
 
     def interrupt(self) -> None:
         self.connection.cancel()

@@ -41,6 +41,8 @@ class BaseConnection:
             return getattr(self._real or self._offline, name)
         if name.startswith("__"):
             raise AttributeError(name)
+        if name == "pipeline":
+            raise InquestError("source() reads each result at once, so it does not support pipeline().")
         return getattr(self._real if self._real and name in _HARMLESS else self._unrecordable(name), name)
 
     def _unrecordable(self, what: str) -> Any:

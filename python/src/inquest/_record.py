@@ -160,8 +160,12 @@ class _LiveRun(Run):
         earlier = [step for step in queries if may_read(step["sql"]) and step["id"] < last_write.get(step["name"], -1)]
         found = []
         for step in earlier[:_MAX_REREADS]:
-            with suppress(Exception):  # The server notes a read that it needed and did not get.
-                table = sources[step["name"]].read(step["sql"], revive(step["params"]))["table"]
+            source = sources[step["name"]]
+            if source.dialect == "sqlite" and source.file is None:
+                continue  # Only the application's own connection has it, and that is not ours to use now.
+            # The server notes a read that it needed and did not get.
+            with suppress(Exception), within("outside"):
+                table = source.read(step["sql"], revive(step["params"]))["table"]
                 found.append({"source": step["name"], "sql": step["sql"], "params": step["params"], "table": table})
         return found
 

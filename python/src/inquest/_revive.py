@@ -12,6 +12,7 @@ from enum import Enum
 from pathlib import Path as FilePath
 from typing import Any
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 from ._codec import TAG, Path, Types, class_name, find_class, plain, snapshot, tagged
 from ._context import InquestError, Message
@@ -35,7 +36,7 @@ def revive(encoded: Any, types: Types | None = None, *, lenient: bool = False) -
         result = _TAGS[kind](inner) if kind in _TAGS else inner
         for name, *detail in notes.get(path, []):
             # Redaction or an edited pin may have left a value that no longer fits its type.
-            with suppress(ValueError, TypeError, ArithmeticError, AttributeError):
+            with suppress(ValueError, TypeError, ArithmeticError, AttributeError, KeyError):
                 result = _TYPES[name](result, *detail) if name in _TYPES else result
         return result
 
@@ -46,6 +47,10 @@ def parse_datetime(text: str) -> datetime:
     """Python 3.10 reads neither a Z nor a fraction of any length."""
     whole, _, fraction = text.removesuffix("Z").partition(".")
     return datetime.fromisoformat(f"{whole}.{fraction[:6]:0<6}{'+00:00' if text.endswith('Z') else ''}")
+
+
+def _in_zone(value: datetime, zone: str | float) -> datetime:
+    return value.astimezone(ZoneInfo(zone) if isinstance(zone, str) else timezone(timedelta(seconds=zone)))
 
 
 def _decimal(text: str, exponent: int | str) -> Decimal:
@@ -99,7 +104,7 @@ _TYPES: dict[str, Callable[..., Any]] = {
     "date": date.fromisoformat,
     "time": time.fromisoformat,
     "datetime": parse_datetime,
-    "zone": lambda value, offset: value.astimezone(timezone(timedelta(seconds=offset))),
+    "zone": _in_zone,
     "timedelta": _timedelta,
     "UUID": UUID,
     "Path": FilePath,

@@ -24,11 +24,7 @@ class Scratch:
         #: What sqlite3 does not say of a connection, by its id.
         self.detect_types: dict[int, int] = {}
         self._copies: dict[str, str] = {}
-        self._numbers = itertools.count()
         self._lock = threading.RLock()
-
-    def new_file(self) -> str:
-        return os.path.join(os.path.realpath(self.folder), f"{next(self._numbers)}.db")
 
     def original(self, path: str) -> str:
         return next((file for file, copy in self._copies.items() if copy == path), path)
@@ -36,7 +32,7 @@ class Scratch:
     def copy_of(self, file: str) -> str:
         with self._lock, within("outside"):
             if file not in self._copies:
-                copy = self.new_file()
+                copy = os.path.join(os.path.realpath(self.folder), f"{len(self._copies)}.db")
                 for side in ("", "-wal"):
                     if os.path.exists(file + side) and not _is_huge(file):
                         shutil.copyfile(file + side, copy + side)

@@ -60,16 +60,13 @@ class SqliteSource(Source):
             cursor.row_factory = None
             return cursor.execute(f"PRAGMA {name}").fetchall()[0]
 
-    def connect(self, path: str, mode: str) -> sqlite3.Connection:
-        address = f"{Path(path).as_uri()}?mode={mode}"
+    def connect(self, path: str | None) -> sqlite3.Connection:
+        """Read-only to a file, or to a new database in memory."""
+        address = f"{Path(path).as_uri()}?mode=ro" if path else ":memory:"
         database = sqlite3.Connection(address, uri=True, detect_types=self.detect_types, check_same_thread=False)
         for apply in self.settings:
             apply(database)
         return database
-
-    def read_file(self, path: str, sql: str, params: list[Any]) -> Message:
-        with closing(self.connect(path, "ro")) as database:
-            return execute(database, sql, _bindings(params)).evidence()
 
     def read(self, sql: str, params: list[Any]) -> Message:
         if self.file is None:
@@ -81,23 +78,21 @@ class SqliteSource(Source):
                     self.real.execute("PRAGMA query_only = OFF")
         if not Path(self.file).exists():
             raise InquestError(f"{self.file} is gone; restore it")
-        return self.read_file(self.file, sql, params)
+        with closing(self.connect(self.file)) as database:
+            return execute(database, sql, _bindings(params)).evidence()
 
     def isolate(self) -> "Copy":
         return Copy(self)
 
 
 class Copy:
-    """A file, so that a check sees only what the agent has committed."""
+    """One trial's own, in memory."""
 
     def __init__(self, source: SqliteSource) -> None:
-        self.source = source
-        self.path = scratch.new_file()
         self.lock = threading.RLock()
-        self.real = source.connect(self.path, "rwc")
-        self.real.execute("PRAGMA synchronous = OFF")
+        self.real = source.connect(None)
         if source.opened:
-            with closing(source.connect(source.opened, "ro")) as original:
+            with closing(source.connect(source.opened)) as original:
                 original.backup(self.real)
         else:
             with source.lock:
@@ -111,12 +106,6 @@ class Copy:
         self.real.isolation_level = None
         self.real.text_factory = source.real.text_factory
 
-    def inspect(self, sql: str, params: list[Any]) -> Message:
-        # A setting belongs to a connection, not to the file.
-        if "pragma_foreign_keys" in sql:
-            return self.rehearse(sql, params)
-        return self.source.read_file(self.path, sql, params)
-
     def rehearse(self, sql: str, params: list[Any]) -> Message:
         with self.lock:
             if not params and ";" in sql.strip().rstrip(";"):
@@ -124,10 +113,11 @@ class Copy:
                 return {}
             return execute(self.real, sql, _bindings(params)).evidence()
 
+    inspect = rehearse
+
     def interrupt(self) -> None:
         self.real.interrupt()
 
     def close(self) -> None:
         with self.lock:
             self.real.close()
-        Path(self.path).unlink(missing_ok=True)

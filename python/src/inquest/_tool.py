@@ -82,7 +82,7 @@ def _wrap(function: F, given: str | None, start: dict[str, Any]) -> F:
         stray()
         return await function(*args, **kwargs)
 
-    return cast(F, wrapped_async if inspect.iscoroutinefunction(inspect.unwrap(function)) else wrapped)
+    return cast(F, wrapped_async if inspect.iscoroutinefunction(function) else wrapped)
 
 
 class _ToolStep(Step):

@@ -33,6 +33,7 @@ type Incoming = { ask?: number } & (
   | (StepMessage & { run: number })
 );
 
+const ADVICE = 'Give a thread its work with contextvars.copy_context().run';
 const START_MS = 120_000;
 const DRAIN_MS = 1000;
 const KEPT_LOG = 16_000;
@@ -163,7 +164,7 @@ export class PythonProcess {
         const { what, writes, tool, source, loading } = message;
         // What a replacement process does as it loads is no part of the trials under way.
         if (!loading || ambient.loading)
-          ambient.onStray?.({ what, writes, tool, source: ambient.sources.get(source ?? '') });
+          ambient.onStray?.({ what, writes, tool, advice: ADVICE, source: ambient.sources.get(source ?? '') });
       } else {
         const receiver = this.runs.get(message.run);
         if (!receiver) throw new InquestError('run-ended', 'The trial is over.');

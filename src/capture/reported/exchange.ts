@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { snapshot, verbatim } from '../../core/codec.ts';
+import { badInput } from '../../core/errors.ts';
 import type { Json } from '../../core/json.ts';
 import { type Frame, within } from '../context.ts';
 import { capture } from '../http/fetch.ts';
@@ -39,6 +40,7 @@ export class ReportedExchange {
   }
 
   async head({ status, statusText, headers }: Head): Promise<void> {
+    if (this.hasHead) throw badInput('The response has a head already.');
     this.hasHead = true;
     const start = (controller: ReadableStreamDefaultController<Uint8Array>): void => {
       this.body = controller;
@@ -50,6 +52,7 @@ export class ReportedExchange {
   }
 
   async chunk(data: string): Promise<void> {
+    if (!this.hasHead) throw badInput('A chunk came before the head of its response.');
     this.body?.enqueue(Buffer.from(data, 'base64'));
     await this.recorded();
   }

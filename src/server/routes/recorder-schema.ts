@@ -1,5 +1,6 @@
 import { z } from '@hono/zod-openapi';
 import { PROTOCOL_VERSION } from '../../capture/reported/protocol.ts';
+import { decode } from '../../core/codec.ts';
 import type { Json } from '../../core/json.ts';
 
 const MAX_STEP_MESSAGES = 200_000;
@@ -9,7 +10,7 @@ const protocol = z.literal(PROTOCOL_VERSION, {
 });
 const value = z
   .unknown()
-  .refine((given) => given !== undefined, 'a value is needed')
+  .refine(isEncoded, 'it is not a value in the encoding')
   .openapi({ description: 'A value in the encoding of docs/python-protocol.md' }) as z.ZodType<Json>;
 const fields = z.record(z.string(), value);
 const name = z.string().min(1).max(1000);
@@ -85,3 +86,12 @@ export const Interaction = Comparison.extend({
   ...{ codeVersion: z.string(), setup: value, query: z.string() },
   ...{ rows: z.array(value), subjects: z.array(name) },
 });
+
+function isEncoded(given: unknown): boolean {
+  try {
+    decode(given as Json);
+    return given !== undefined;
+  } catch {
+    return false;
+  }
+}
