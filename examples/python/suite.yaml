@@ -5,7 +5,7 @@ agent:
   python: { function: agent.py:reply }
 checks:
   - calledTool: find_customer
-  - contains: '[card]'
+  - contains: "[card]"
 cases:
-  - { id: plain-card, input: 'What do you know about me?', vars: { customerId: 7 } }
-  - { id: spaced-card, input: 'What do you know about me?', vars: { customerId: 8821 } }
+  - { id: plain-card, input: "What do you know about me?", vars: { customerId: 7 } }
+  - { id: spaced-card, input: "What do you know about me?", vars: { customerId: 8821 } }

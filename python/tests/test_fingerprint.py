@@ -4,7 +4,6 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-
 from inquest import InquestError, fingerprint
 
 # test/python-agent/fingerprints.test.ts reads the same file.

@@ -11,7 +11,6 @@ from uuid import uuid4
 import httpx
 import pydantic
 import pytest
-
 from inquest import InquestError
 from inquest._codec import snapshot
 from inquest._revive import describe_error, revive, revive_error

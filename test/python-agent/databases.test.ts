@@ -100,7 +100,10 @@ def reply(turn): return repr(db.execute("${SQLITE_READ}", [0]).fetchall())`,
     expect((await shop.json('run suite.mjs --concurrency 1', env)).counts).toMatchObject({ pass: 6 });
     const { node, read, read_async, a, b } = await runsOf(shop);
     expect([evidence(read), evidence(read_async)]).toEqual([evidence(node), evidence(node)]);
-    expect([a.output, b.output]).toEqual([expect.stringMatching(/^1 {'id': 8, 'status': 'paid'} .*Decimal\('0.50'\)/), a.output]);
+    expect([a.output, b.output]).toEqual([
+      expect.stringMatching(/^1 {'id': 8, 'status': 'paid'} .*Decimal\('0.50'\)/),
+      a.output,
+    ]);
     expect(await sql('SELECT status FROM orders')).toEqual([{ status: 'paid' }, { status: 'paid' }]);
     expect(shop.storeBytes()).not.toContain(password);
 

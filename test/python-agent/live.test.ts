@@ -60,7 +60,10 @@ describe.runIf(hasPython())('a live Python application', () => {
       'app.py': APPLICATION,
       'suite.yaml': "name: s\nagent: { python: { function: agent.py:reply } }\nchecks: [{ contains: '200' }]",
     });
-    shop.sql('crm.db', "CREATE TABLE users (id INTEGER PRIMARY KEY, code TEXT, name, visits); INSERT INTO users VALUES (7, '7', 'Ada', 0)");
+    shop.sql(
+      'crm.db',
+      "CREATE TABLE users (id INTEGER PRIMARY KEY, code TEXT, name, visits); INSERT INTO users VALUES (7, '7', 'Ada', 0)",
+    );
     const { url, store } = await serveParts([recorderRoutes], { store: shop.path('.inquest') });
     const env = { ...ENV, MODEL: model.url };
     const { json } = await python(shop, 'app.py', { ...env, INQUEST_URL: url, MODEL_KEY: 'model-key-4471' });
@@ -91,7 +94,11 @@ describe.runIf(hasPython())('a live Python application', () => {
     const { dataHash } = await logInteraction({ ...twin, store: shop.path('.inquest') });
     const said = (text) => expect.stringContaining(text);
     expect(json).toEqual([dataHash, said('already logged'), true, false, said('Nothing was logged as "no"')]);
-    expect((await store.run('py')).run).toEqual({ ...(await store.run('ts')).run, id: 'py', startedAt: expect.any(String) });
+    expect((await store.run('py')).run).toEqual({
+      ...(await store.run('ts')).run,
+      id: 'py',
+      startedAt: expect.any(String),
+    });
   });
 });
 
@@ -112,7 +119,10 @@ test('the recorder routes refuse what they cannot read, and store nothing of it'
     [{ steps: [request, { type: 'chunk', id: 0, at: 0, data: 'AA==' }] }, 'steps.1'],
     [{ steps: [], reply: { $inquest: 'bigint', value: 'x' } }, 'reply'],
   ]) {
-    const response = await fetch(`${url}/v1/recorder/runs`, { method: 'POST', body: JSON.stringify({ ...run, ...change }) });
+    const response = await fetch(`${url}/v1/recorder/runs`, {
+      method: 'POST',
+      body: JSON.stringify({ ...run, ...change }),
+    });
     expect([response.status, (await response.json()).message]).toEqual([400, expect.stringContaining(message)]);
   }
   expect([await store.run('a'), logged]).toEqual([undefined, []]);

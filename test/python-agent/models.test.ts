@@ -41,7 +41,11 @@ def reply(turn):
 test.runIf(hasPython())('the real model clients stream as it arrives, meet faults, and replay', async () => {
   const model = await streamingModel();
   const env = { ...ENV, MODEL: model.url };
-  const faults = ['rateLimit', 'timeout', 'cut'].map((kind) => ({ id: kind, input: 'a', faults: [{ at: 'model', kind }] }));
+  const faults = ['rateLimit', 'timeout', 'cut'].map((kind) => ({
+    id: kind,
+    input: 'a',
+    faults: [{ at: 'model', kind }],
+  }));
   const cases = [{ id: 'both', input: 'both' }, ...faults];
   const suite = { name: 's', agent: { python: { function: 'agent.py:reply' } }, checks: [{ contains: 'e' }], cases };
   const shop = project({ 'agent.py': AGENT, 'suite.yaml': JSON.stringify(suite) });

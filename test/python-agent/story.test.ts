@@ -10,7 +10,9 @@ import { ENV, runsOf } from './support.ts';
 const EXAMPLE = ['agent.py', 'crm.sql', 'stand_in.py', 'suite.yaml'];
 
 test.runIf(hasPython())('a LangGraph agent fails, drifts, replays offline and is fixed', async () => {
-  const shop = project(Object.fromEntries(EXAMPLE.map((name) => [name, readFileSync(join(ROOT, 'examples/python', name))])));
+  const shop = project(
+    Object.fromEntries(EXAMPLE.map((name) => [name, readFileSync(join(ROOT, 'examples/python', name))])),
+  );
   const model = spawn(PYTHON, ['stand_in.py', '0'], { cwd: shop.dir });
   onTestFinished(() => void model.kill());
   const env = { ...ENV, OPENAI_BASE_URL: String(await once(model.stdout, 'data')).trim() };

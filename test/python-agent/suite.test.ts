@@ -35,16 +35,29 @@ describe.runIf(hasPython())('a Python agent in a suite', () => {
     const pricing = runs.values.steps.find(({ name }) => name === 'pricing');
     expect(runs.values.steps.filter(({ parent }) => parent === pricing.id)).toHaveLength(2);
     expect(runs.total.steps[0]).toMatchObject({ kind: 'tool', input: { order_id: 7 }, output: 20, writes: false });
-    expect([runs.refund1, runs.refund2, runs.forget].map(({ scores }) => outcomeOf(scores))).toEqual(['pass', 'pass', 'inconclusive']);
+    expect([runs.refund1, runs.refund2, runs.forget].map(({ scores }) => outcomeOf(scores))).toEqual([
+      'pass',
+      'pass',
+      'inconclusive',
+    ]);
     expect([runs.refund1.output, runs.refund2.output]).toEqual(['refunded 1', 'refunded 1']);
     expect(shop.sql('shop.db', 'SELECT DISTINCT status FROM orders')).toEqual([{ status: 'paid' }]);
-    expect([runs.mock.output, runs.slow.output, runs.down.output]).toEqual(['It is 3', 'TimeoutError', 'OperationalError']);
-    expect(runs.raise.ending).toMatchObject({ reason: "KeyError: 'missing'", stack: expect.stringContaining('shop.py') });
+    expect([runs.mock.output, runs.slow.output, runs.down.output]).toEqual([
+      'It is 3',
+      'TimeoutError',
+      'OperationalError',
+    ]);
+    expect(runs.raise.ending).toMatchObject({
+      reason: "KeyError: 'missing'",
+      stack: expect.stringContaining('shop.py'),
+    });
 
     rmSync(shop.path('shop.db'));
     for (const name of ['values', 'down'])
       expect(await shop.json(`replay ${runs[name].id}`, ENV)).toMatchObject({ reproduced: true, divergence: null });
-    expect(JSON.stringify((await shop.json(`replay ${runs.handle.id}`, ENV)).divergence)).toContain('Return plain data');
+    expect(JSON.stringify((await shop.json(`replay ${runs.handle.id}`, ENV)).divergence)).toContain(
+      'Return plain data',
+    );
     expect(existsSync(shop.path('shop.db'))).toBe(false);
 
     shop.write('prices.py', 'VAT = 30\n');
@@ -52,7 +65,10 @@ describe.runIf(hasPython())('a Python agent in a suite', () => {
     expect(changed.divergence).toMatchObject({ kind: 'result', differences: [{ before: 20, after: 300 }] });
     expect(changed.code.join()).toContain('prices.py');
     shop.edit('shop.py', 'It is {total(7)}', 'It is {total(8)}');
-    expect(await shop.json(`replay ${runs.total.id}`, ENV)).toMatchObject({ reproduced: false, outcome: 'inconclusive' });
+    expect(await shop.json(`replay ${runs.total.id}`, ENV)).toMatchObject({
+      reproduced: false,
+      outcome: 'inconclusive',
+    });
   });
 
   test('reaches no file, process, socket or bare database in a replay', async () => {
@@ -113,6 +129,9 @@ describe.runIf(hasPython())('a Python agent in a suite', () => {
       'broken.py': 'import not_installed_here',
       'suite.yaml': `name: s\nagent: { python: ${options} }\nchecks: [{ contains: a }]\ncases: [{ id: a, input: a }]`,
     });
-    expect(await shop.inquest('run suite.yaml', ENV)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+    expect(await shop.inquest('run suite.yaml', ENV)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(message),
+    });
   });
 });

@@ -12,7 +12,7 @@ from psycopg.types.json import Json, Jsonb
 
 from ._codec import plain
 from ._context import Message, place
-from ._query import Result, bound_of, first_word, may_read
+from ._query import Result, bound_of, may_read
 from ._source import Source
 
 PRIMARY_KEYS = (
@@ -82,7 +82,10 @@ class PostgresSource(Source):
             if number in self.keys.get(table, []) and all((table, part) in origins for part in self.keys[table])
         ]
         cells = ((raw.get_value(row, column) for column in columns) for row in range(raw.ntuples))
-        values = [[None if cell is None else bytes(cell).decode(encoding, "backslashreplace") for cell in row] for row in cells]
+        values = [
+            [None if cell is None else bytes(cell).decode(encoding, "backslashreplace") for cell in row]
+            for row in cells
+        ]
         types = [raw.ftype(column) for column in columns]
         result.table = {"columns": result.columns, "types": types, "primary": primary, "values": values}
         return result

@@ -1,6 +1,5 @@
 """Scratch copies of SQLite files. An agent that seeds its data as it loads must not wipe out the drift in question."""
 
-import itertools
 import os
 import re
 import shutil

@@ -80,7 +80,12 @@ export const RecordedRun = z.strictObject({
   rereads: z.array(z.object({ source: name, sql: z.string(), params: value, table })),
 });
 
-export const Comparison = z.strictObject({ protocol, id: name, ordered: z.hash('sha256'), unordered: z.hash('sha256') });
+export const Comparison = z.strictObject({
+  protocol,
+  id: name,
+  ordered: z.hash('sha256'),
+  unordered: z.hash('sha256'),
+});
 
 export const Interaction = Comparison.extend({
   ...{ codeVersion: z.string(), setup: value, query: z.string() },
