@@ -51,6 +51,11 @@ function readSafely(spans: Span[]): ScoredRun {
     return traceToRun(spans);
   } catch (error) {
     const gap = `Its spans are sealed, and could not be read${isInquestError(error) ? '' : ', which is a fault in Inquest'}: ${messageOf(error)}`;
-    return { run: importedRun({ captured: { tools: false, models: false, data: false, gaps: [gap], lost: ['messages', 'output'] } }), scores: [] };
+    return {
+      run: importedRun({
+        captured: { tools: false, models: false, data: false, gaps: [gap], lost: ['messages', 'output'] },
+      }),
+      scores: [],
+    };
   }
 }

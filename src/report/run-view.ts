@@ -69,6 +69,10 @@ export function runText({ run, scores, attempts, replacedBy }: RunView): string[
     ...field('usage', usageLine(totalUsage(run))),
     ...field('replayable', REPLAYABLE[replayable(run)]),
     ...attempts.flatMap(({ id, ending }) => field('attempt', `${id} ${clip(ending.reason ?? ending.by)}`)),
+    ...field(
+      'missing',
+      run.captured.lost ? `the trace does not hold its ${run.captured.lost.join(' or ')} in full` : null,
+    ),
     ...(run.captured.gaps ?? []).flatMap((gap) => field('gap', clip(gap, 300))),
     '',
     ...conversation(run),
@@ -95,9 +99,11 @@ function codeLine({ code }: Run): string | null {
 }
 
 /** Each message, with the steps that followed it as a tree. */
-function conversation({ messages, steps }: Run): string[] {
+function conversation(run: Run): string[] {
+  const { messages, steps } = run;
   const children = new Map<string, Step[]>();
-  for (const step of steps) {
+  const listed = worthListing(run);
+  for (const step of listed) {
     const key = step.parent === null ? `after ${step.after}` : `under ${step.parent}`;
     children.get(key)?.push(step) ?? children.set(key, [step]);
   }
@@ -114,7 +120,18 @@ function conversation({ messages, steps }: Run): string[] {
     const shown = content !== '' && (role !== 'tool' || !steps.some(({ kind }) => kind === 'tool'));
     return [...(shown ? [colour.bold(role.padEnd(11)) + text] : []), ...tree(`after ${index + 1}`, indent)];
   });
-  return [...tree('after 0', indent), ...said];
+  const hidden = steps.length - listed.length;
+  const note = hidden > 0 ? [colour.dim(`${indent}Not shown: ${plural(hidden, 'empty span')}. --json lists all.`)] : [];
+  return [...tree('after 0', indent), ...said, ...note];
+}
+
+/** In a long trace, the spans of servers and HTTP clients would bury the agent's own steps. */
+function worthListing({ origin, steps }: Run): Step[] {
+  if (origin !== 'import' || steps.length <= 30) return steps;
+  const kept = new Set<number | null>();
+  for (const { id, parent, kind, input, error, model } of steps.toReversed())
+    if (kept.has(id) || kind !== 'span' || (input ?? error ?? model) !== undefined) kept.add(id).add(parent);
+  return kept.size > 0 ? steps.filter(({ id }) => kept.has(id)) : steps;
 }
 
 function stepLine(step: Step, parent: Step | undefined): string {
@@ -146,7 +163,9 @@ function turnOf({ kind, output, error, unfinished }: Step): string {
 
 function questionOf({ kind, input, model }: Step): string {
   if (model)
-    return model.answered && model.answered !== model.requested ? ` (answered by ${clip(model.answered, 60)})` : '';
+    return model.answered && model.answered !== (model.requested ?? model.answered)
+      ? ` (answered by ${clip(model.answered, 60)})`
+      : '';
   if (input === undefined || kind === 'http' || kind === 'remote') return '';
   if (kind !== 'query') return ` ${preview(input, 80)}`;
   const { sql, params } = input as QueryRequest;

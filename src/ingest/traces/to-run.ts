@@ -34,7 +34,13 @@ export function traceToRun(spans: readonly Span[]): ScoredRun {
   const name = stated('runName') ?? top?.span.name;
   const subjects = [...new Set(nodes.flatMap(({ reading }) => reading.user || []))];
   const call = nodes.find(isModel)?.reading;
-  const metadata = { ...(top && metadataOf(top, outermostFirst)), ...(environment && { environment }) };
+  const service = top && textAt(top.span.resource, 'service.name');
+  const metadata = {
+    // A trace may have a name of its own, and monitors still pick it by its service.
+    ...(service && service !== name && !service.startsWith('unknown_service') && { service }),
+    ...(top && metadataOf(top, outermostFirst)),
+    ...(environment && { environment }),
+  };
   const run = importedRun({
     ...(name && { name }),
     ...(conversation && { conversation }),
