@@ -45,7 +45,9 @@ export function choose(items: readonly Item[], target: Target, holds: (value: un
   const traces = new Set(ofTraces.filter((item) => item.matches || doomed.has(item)).map(({ trace }) => trace));
   doom(ofTraces, ({ trace }) => traces.has(trace));
 
+  // A fork or a shadow repeats its original's conversation. It is sealed later, so one pass reaches forks of forks.
   const gone = goneIds();
+  doom(ofKind('run'), ({ id, forkOf }) => forkOf !== undefined && gone.has(forkOf) && gone.add(id));
   doom(
     sheets,
     ({ parentId, peers, namesText }) => gone.has(parentId) || namesText || peers?.some((id) => gone.has(id)),

@@ -23,6 +23,8 @@ export interface Item extends IndexColumns {
   place?: string;
   /** Of a run or its spans: the trace, all of whose revisions go together. */
   trace?: string | undefined;
+  /** Of a run: the one that it is a fork or a shadow of. */
+  forkOf?: string | undefined;
   /** The hash of the code that it names. */
   code?: string | undefined;
   /** Of an experiment: the ids of its planned cases. */
@@ -85,6 +87,7 @@ function describe(
       holdsText(withoutCodeHash(run)) || ('subject' in target && run.subjects?.includes(target.subject) === true);
     item.mentions = 'subject' in target && holds(exchangedIn(run));
     item.code = run.code?.hash;
+    item.forkOf = run.forkOf;
     if (run.experiment === null) item.trace = run.trace?.id;
     item.unattributed = run.steps.some(({ query }) => query?.unattributed);
     if (run.experiment !== null) item.place = placeOf(run);

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { CLI } from '../support/project.ts';
 import { logged, openShop } from './shop.ts';
 
 const REFUNDS = `const { state } = findOrder(id);
@@ -33,6 +34,9 @@ test('the candidate gets the recorded writes and the rows of then, is compared i
   expect(stdout).toContain('refund 8 → 0');
   expect(worldOf(shop)).toEqual(world);
   expect(await shop.work.json('erase --subject person-0 --yes')).toMatchObject({ erased: 3 });
+  // Only the original and the first candidate hold this receipt.
+  const erasure = await shop.work.start([CLI, 'erase', '--containing', 'open R2 north', '--yes', '--json']).done;
+  expect(erasure.json).toMatchObject({ erased: 3 });
   expect((await shop.inquest('verify')).code).toBe(0);
 });
 
