@@ -1,8 +1,8 @@
 import { dirname, join, resolve } from 'node:path';
 
 const ENTRY = /\bfunction['"]?\s*:\s*['"`]?([^'"`\n]+\.py):\w+/g;
-const FROM = /^[ \t]*from[ \t]+(\.*)([\w.]*)[ \t]+import[ \t]*(\([^)]*\)|(?:\\\r?\n|[^\n#])*)/gm;
-const IMPORT = /^[ \t]*import[ \t]+([\w., \t]+)/gm;
+const FROM = /(?:^\uFEFF?|[;:])[ \t]*from[ \t]+(\.*)([\w.]*)[ \t]+import[ \t]*(\([^)]*\)|(?:\\\r?\n|[^\n#;])*)/gm;
+const IMPORT = /(?:^\uFEFF?|[;:])[ \t]*import[ \t]+([\w., \t]+)/gm;
 const PROMPT = /['"]([^'"\n]+\.(?:md|prompt|ya?ml|sql))['"]/g;
 
 /** Where the files that a suite gives to `agents.python` may be. Their folders join `roots`, as they join `sys.path`. */

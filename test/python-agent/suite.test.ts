@@ -90,14 +90,14 @@ describe.runIf(hasPython())('a Python agent in a suite', () => {
   });
 
   test('keeps one process, until it dies or hangs', async () => {
-    const inputs = ['pid', 'sleep', 'pid', 'die', 'pid', 'block', 'pid'];
+    const inputs = ['pid', 'pid', 'die', 'sleep', 'pid', 'block', 'pid'];
     const shop = shopWith(JSON.stringify(inputs.map((input, at) => ({ id: `c${at}`, input }))), 'timeoutMs: 3000,');
     await shop.inquest('run suite.mjs --concurrency 1', ENV);
     const { c0, c1, c2, c3, c4, c5, c6 } = await runsOf(shop);
-    expect([c1.ending.by, c5.ending.by]).toEqual(['timeout', 'timeout']);
-    expect(c3.ending.reason).toContain('the Python process exited with 9');
-    expect(c2.output).toBe(c0.output);
-    expect(new Set([c0, c4, c6].map(({ output }) => Number(output) || c0.output)).size).toBe(3);
+    expect([c3.ending.by, c5.ending.by]).toEqual(['timeout', 'timeout']);
+    expect(c2.ending.reason).toContain('the Python process exited with 9');
+    expect(c1.output).toBe(c0.output);
+    expect(new Set([c0, c4, c6].map(({ output }) => output)).size).toBe(3);
     expect([c4.ending.by, c6.ending.by]).toEqual(['finished', 'finished']);
   });
 

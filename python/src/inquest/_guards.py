@@ -4,6 +4,7 @@ import builtins
 import functools
 import io
 import os
+import pathlib
 import platform
 import socket
 import sys
@@ -74,6 +75,11 @@ def guard_real_systems() -> None:
         setattr(os, name, _guarded_change(getattr(os, name), 1))
     for name in ("rename", "replace"):
         setattr(os, name, _guarded_change(getattr(os, name), 2))
+    # The pathlib of Python 3.10 keeps the functions that it found at import.
+    if accessor := getattr(pathlib, "_normal_accessor", None):
+        accessor.open = io.open
+        for name in ("unlink", "chmod", "rmdir", "rename", "replace"):
+            setattr(accessor, name, getattr(os, name))
     sys.addaudithook(_audit)
 
 
@@ -98,7 +104,7 @@ def _attempt(what: str, file: str | None = None) -> bool:
     here = place.get()
     if isinstance(here, Frame):
         return not here.run.guarded or permit(here, what, file)
-    if file is None and not process.loading:
+    if file != "temporary" and not process.loading:
         note_stray(what, writes=True)
     return True
 
@@ -172,8 +178,10 @@ def _audit(event: str, args: tuple[Any, ...]) -> None:
         _attempt(_FILE)
     elif event in _FILE_EVENTS or (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)):
         # From here a write cannot be dropped or redirected, only refused.
-        in_open_folder = event in ("os.remove", "os.rmdir") and args[1] not in (None, -1)
-        if place.get() == "outside" or in_open_folder:
+        if place.get() == "outside":
+            return
+        if event in ("os.remove", "os.rmdir") and args[1] not in (None, -1):
+            _attempt(_FILE, "temporary")  # From an open folder, as by the rmtree above.
             return
         if scratch.redirect(args[0]) is not args[0]:
             raise InquestError(f"The agent is loaded for {process.purpose}, and cannot change {args[0]} this way.")
