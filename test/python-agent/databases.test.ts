@@ -36,6 +36,12 @@ def refund():
         shop.rollback()
     return f"{changed.rowcount} {shop.execute('SELECT * FROM orders WHERE id = %s', [8]).fetchone()} {read()}"
 
+async def refund_async():
+    connection = await psycopg.AsyncConnection.connect(os.environ["SHOP"])
+    async with inquest.source("shop", connection, isolate=True) as own, own.cursor() as cursor:
+        await cursor.execute("UPDATE orders SET status = 'refunded' WHERE id = %s RETURNING status", [7])
+        return str([row async for row in cursor])
+
 def escape():
     for sql in ["DELETE FROM orders; COMMIT", "ROLLBACK; DELETE FROM orders"]:
         try:
@@ -92,12 +98,13 @@ def reply(turn): return repr(db.execute("${SQLITE_READ}", [0]).fetchall())`,
           "import pg from 'pg'; const db = source('node', new pg.Pool({ connectionString: process.env.SHOP }));",
           `db.query('${PG_READ}')`,
           `[...['node', 'read', 'read_async', 'escape'].map((id) => ({ id, input: id })),
+            { id: 'async', input: 'refund_async', checks: [${refunded}] },
             ...['a', 'b'].map((id) => ({ id, input: 'refund', checks: [${refunded}] }))]`,
         ),
       },
       ['pg'],
     );
-    expect((await shop.json('run suite.mjs --concurrency 1', env)).counts).toMatchObject({ pass: 6 });
+    expect((await shop.json('run suite.mjs --concurrency 1', env)).counts).toMatchObject({ pass: 7 });
     const { node, read, read_async, a, b } = await runsOf(shop);
     expect([evidence(read), evidence(read_async)]).toEqual([evidence(node), evidence(node)]);
     expect([a.output, b.output]).toEqual([
@@ -110,6 +117,8 @@ def reply(turn): return repr(db.execute("${SQLITE_READ}", [0]).fetchall())`,
     await sql('DELETE FROM orders WHERE id = 8');
     const { reads } = await shop.json(`drift ${a.id}`, env);
     expect(reads).toMatchObject([{ removed: [{ id: 8 }] }, { status: 'same' }]);
+    const fork = await shop.json(`replay ${a.id} --live data`, env);
+    expect(JSON.stringify(fork.divergences)).toContain('1 None');
     expect(await sql('SELECT id FROM orders')).toEqual([{ id: 7 }]);
 
     await server.stop();

@@ -20,7 +20,7 @@ def ask_openai(headers):
 async def both():
     for text in ask_openai(HOLD):
         if text == "Hello":
-            plain.get(URL + "/next")
+            assert plain.get(URL + "/next").text == "ok"
         yield text
     async with anthropic.messages.stream(model="claude", max_tokens=9, messages=ASK, extra_headers=HOLD) as stream:
         async for text in stream.text_stream:

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { delimiter, dirname, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { onTestFinished } from 'vitest';
 import { openStore } from '../../src/store/store.ts';
 import { ROOT } from '../support/project.ts';
@@ -43,7 +44,7 @@ export async function streamingModel() {
     asked.push(request.url);
     if (request.url === '/next') {
       for (const release of waiting.splice(0)) release();
-      return response.end('ok');
+      return response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync('ok'));
     }
     const [first, rest] = request.url.endsWith('/messages') ? ANTHROPIC : OPENAI;
     response.writeHead(200, { 'content-type': 'text/event-stream' }).write(first);
