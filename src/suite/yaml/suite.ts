@@ -120,8 +120,8 @@ const FIELDS: Record<keyof Suite | 'assert' | 'personas' | 'sources', Shape> = {
 
 /** What to write for the top-level keys of a promptfoo configuration. */
 const PROMPTFOO: Record<string, string> = {
-  providers: 'agent (http, openai, command, browser or ./agent.js)',
-  targets: 'agent (http, openai, command, browser or ./agent.js)',
+  providers: 'agent (http, openai, command, python, browser or ./agent.js)',
+  targets: 'agent (http, openai, command, python, browser or ./agent.js)',
   prompts: "an input in each case, such as 'Translate {{text}}'",
   tests: 'cases, each with an id, an input, and its vars and assert as they are',
   defaultTest: 'assert, beside name',
