@@ -7,7 +7,7 @@ import { totalUsage } from '../core/usage.ts';
 import { factsOf } from '../gate/tally.ts';
 import type { Change } from '../store/feed.ts';
 
-export const CATALOG_KINDS = ['experiment', 'run', 'scores', 'decision', 'audit', 'erasure'] as const;
+export const CATALOG_KINDS = ['experiment', 'run', 'scores', 'decision', 'mark', 'audit', 'erasure'] as const;
 
 // `touched` is the last entry that could change an experiment's verdict. A `production` run is in no experiment, and
 // is neither a fork nor a trial's trace. `scores` are the current ones, with short reasons and no steps.
@@ -24,6 +24,7 @@ export const CATALOG_SCHEMA = `
   CREATE INDEX runs_of_experiment ON runs (experiment, case_id) WHERE experiment IS NOT NULL;
   CREATE INDEX runs_of_production ON runs (seq, status, name, time) WHERE production;
   CREATE TABLE run_models (model TEXT, seq INTEGER, PRIMARY KEY (model, seq)) WITHOUT ROWID;
+  CREATE TABLE marks (run TEXT, name TEXT, outcome TEXT, expected TEXT, time TEXT, PRIMARY KEY (run, name));
   CREATE VIRTUAL TABLE run_words USING fts5(text, content = '', columnsize = 0, detail = none);`;
 
 const PREVIEW = 200;
@@ -50,6 +51,10 @@ export function enter(rows: Rows, change: Change<(typeof CATALOG_KINDS)[number]>
     run('INSERT INTO audits VALUES (?, ?, ?, ?, ?, ?, ?)', seq, id, kind, verdict, title, startedAt, fault);
   } else if (change.kind === 'decision') {
     touch(parentId);
+  } else if (change.kind === 'mark' && change.content) {
+    const { check, outcome, expected, markedAt } = change.content;
+    run('DELETE FROM marks WHERE run = ? AND name = ? AND time <= ?', parentId, check, markedAt);
+    run('INSERT OR IGNORE INTO marks VALUES (?, ?, ?, ?, ?)', parentId, check, outcome, expected, markedAt);
   } else if (change.kind === 'run') {
     if (change.content) enterRun(rows, seq, time, change.content);
     else {

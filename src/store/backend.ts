@@ -62,7 +62,7 @@ export interface Backend {
   readonly inbox: Inbox;
   /**
    * Seals the groups in one durable transaction. False for a group whose id, or case and trial, is already there, and
-   * for scores of a run that was erased.
+   * for scores or a mark of a run that was erased.
    */
   append(groups: readonly Group[]): Promise<boolean[]>;
   /**

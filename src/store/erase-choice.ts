@@ -54,6 +54,11 @@ export function choose(items: readonly Item[], target: Target, holds: (value: un
   );
   const unscored = new Set<unknown>(sheets.filter((sheet) => doomed.has(sheet)).map(({ parentId }) => parentId));
   doom(ofKind('judgment'), ({ matches, run }) => matches || gone.has(run) || unscored.has(run));
+  const marks = ofKind('mark');
+  doom(marks, ({ matches, parentId }) => matches || gone.has(parentId));
+  // A mark that was corrected must not count again because its correction goes.
+  const lastErased = new Map(marks.filter((mark) => doomed.has(mark)).map(({ place, seq }) => [place, seq]));
+  doom(marks, ({ place, seq }) => seq < (lastErased.get(place) ?? 0));
 
   const touched = new Set(trials.filter((item) => doomed.has(item)).map(({ parentId }) => parentId));
   const inUse = new Set(trials.filter(stays).map(({ parentId }) => parentId));

@@ -2,7 +2,7 @@ import type { Experiment } from '../core/experiment.ts';
 import type { Code, CodeSnapshot, Run } from '../core/run.ts';
 import type { AuditRow, Backend } from './backend.ts';
 import { type IndexColumns, isBlank } from './erased.ts';
-import { type Erasure, type Judgment, readRunBody, type ScoreSheet, type SpanSheet } from './payloads.ts';
+import { type Erasure, type Judgment, type Mark, readRunBody, type ScoreSheet, type SpanSheet } from './payloads.ts';
 import { textSearch, wordSearch } from './text-search.ts';
 import { payloadFault } from './verify.ts';
 
@@ -19,7 +19,7 @@ export interface Item extends IndexColumns {
   matches: boolean;
   /** The run that it judges or scores. */
   run?: string | undefined;
-  /** Of a run or attempt: its experiment, case and trial. */
+  /** Of a run or attempt: its experiment, case and trial. Of a mark: its run and check. */
   place?: string;
   /** Of a run or its spans: the trace, all of whose revisions go together. */
   trace?: string | undefined;
@@ -120,6 +120,7 @@ function describe(
     item.matches ||= holdsText(content) || holds(diff ?? '');
   } else {
     if (kind === 'judgment') item.run = (content as Judgment).run;
+    if (kind === 'mark') item.place = JSON.stringify([item.parentId, (content as Mark).check]);
     if (kind === 'spans') item.trace = (content as SpanSheet).trace;
     item.matches ||= holdsText(content);
   }

@@ -5,13 +5,14 @@ import type { Run } from '../core/run.ts';
 import type { Backend, FeedRow } from './backend.ts';
 import { isBlank } from './erased.ts';
 import { commitmentOf } from './ledger.ts';
-import { type Decision, type Erasure, readRunBody, type ScoreSheet } from './payloads.ts';
+import { type Decision, type Erasure, type Mark, readRunBody, type ScoreSheet } from './payloads.ts';
 
 interface Contents {
   run: Run;
   scores: ScoreSheet;
   experiment: Experiment;
   decision: Decision;
+  mark: Mark;
   audit: Audit;
   alert: Alert;
   erasure: Erasure;

@@ -3,7 +3,7 @@ import type { Audit } from '../core/audit.ts';
 import type { Experiment } from '../core/experiment.ts';
 import type { Json, JsonObject } from '../core/json.ts';
 import type { CodeSnapshot, Run, Step } from '../core/run.ts';
-import type { Score } from '../core/score.ts';
+import type { Outcome, Score } from '../core/score.ts';
 import type { Span } from '../core/span.ts';
 import { Pool, unpack } from './pool.ts';
 
@@ -16,6 +16,7 @@ export type PayloadKind =
   | 'scores'
   | 'judgment'
   | 'decision'
+  | 'mark'
   | 'audit'
   | 'erasure'
   | 'import'
@@ -72,6 +73,19 @@ export interface Decision {
   decidedAt: string;
 }
 
+/** A person's word on one score of a run. The score is right where `expected` is `outcome`. */
+export interface Mark {
+  id: string;
+  run: string;
+  check: string;
+  /** What the check said when they looked, and what it should have said. */
+  outcome: Outcome;
+  expected: Outcome;
+  note: string;
+  actor: string;
+  markedAt: string;
+}
+
 /** The record that payloads were blanked. It says nothing of whom or what they were about. */
 export interface Erasure {
   id: string;
@@ -108,6 +122,10 @@ export function indexOf(kind: string, content: unknown): Index | undefined {
   if (kind === 'decision') {
     const { experiment: id } = content as Decision;
     return { ...none, id, parent: { kind: 'experiment', id } };
+  }
+  if (kind === 'mark') {
+    const { id, run } = content as Mark;
+    return { ...none, id, parent: { kind: 'run', id: run } };
   }
   if (kind === 'spans') {
     const { run: id, replaces } = content as SpanSheet;
@@ -159,6 +177,10 @@ export function judgmentPayload(judgment: Judgment): Payload {
 
 export function decisionPayload(decision: Decision): Payload {
   return payload('decision', decision);
+}
+
+export function markPayload(mark: Mark): Payload {
+  return payload('mark', mark);
 }
 
 export function auditPayload(audit: Audit): Payload {

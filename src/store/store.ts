@@ -18,6 +18,7 @@ import {
   type Import,
   type Judgment,
   judgmentPayload,
+  type Mark,
   readRunBody,
   type ScoreSheet,
 } from './payloads.ts';
@@ -194,6 +195,22 @@ export class Store {
   async decision(experiment: string): Promise<Decision | undefined> {
     const stored = await this.backend.get('decision', experiment);
     return stored && (JSON.parse(await this.body(stored, `The decision on experiment ${experiment}`)) as Decision);
+  }
+
+  /** The marks that stand, on one run or on all: the latest for each run and check. */
+  async marks(run?: string): Promise<Mark[]> {
+    const stored: StoredPayload[] = [];
+    if (run === undefined) {
+      for (const id of (await this.backend.newestIds('mark', Number.MAX_SAFE_INTEGER)).reverse())
+        stored.push((await this.backend.get('mark', id)) as StoredPayload);
+    } else {
+      const parent = await this.backend.get('run', run);
+      if (parent) stored.push(...(await this.backend.children(parent.seq, 'mark')));
+    }
+    const marks = (await this.surviving(stored)).map((body) => JSON.parse(body) as Mark);
+    // By their own times, as a bundle may bring an old mark late.
+    marks.sort((a, b) => Date.parse(a.markedAt) - Date.parse(b.markedAt));
+    return [...new Map(marks.map((mark) => [JSON.stringify([mark.run, mark.check]), mark])).values()];
   }
 
   /** Every ledger entry with its payload, in order, as of one moment. Nothing in it has been checked. */

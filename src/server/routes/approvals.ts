@@ -1,25 +1,15 @@
 import { createRoute, z } from '@hono/zod-openapi';
+import { Decision } from '../../browse/schema/review.ts';
 import { decide } from '../../gate/decide.ts';
 import { decisionText } from '../../gate/sign-off.ts';
 import { Refusal } from '../../ingest/http-body.ts';
-import type { Decision } from '../../store/payloads.ts';
 import { needs } from '../access.ts';
 import type { App, ServerContext } from '../context.ts';
 import { IdParam, json, REFUSALS, smallJson } from '../schema.ts';
 
-export const DecisionSchema = z
-  .object({
-    experiment: z.string(),
-    verdict: z.enum(['approved', 'rejected']),
-    actor: z.string(),
-    reason: z.string(),
-    decidedAt: z.string(),
-  })
-  .openapi('Decision') satisfies z.ZodType<Decision>;
-
 export function approvalRoutes(app: App, { store }: ServerContext): void {
   const { middleware, security } = needs('approve');
-  const body = z.strictObject({ verdict: DecisionSchema.shape.verdict, reason: z.string().max(10_000).optional() });
+  const body = z.strictObject({ verdict: Decision.shape.verdict, reason: z.string().max(10_000).optional() });
   const route = createRoute({
     method: 'post',
     path: '/api/experiments/{id}/decision',
@@ -28,8 +18,8 @@ export function approvalRoutes(app: App, { store }: ServerContext): void {
     security,
     request: { params: IdParam, body: { ...json('A rejection needs a reason', body), required: true } },
     responses: {
-      201: json('It is sealed', DecisionSchema),
-      409: json('Someone decided first', z.object({ message: z.string(), decision: DecisionSchema })),
+      201: json('It is sealed', Decision),
+      409: json('Someone decided first', z.object({ message: z.string(), decision: Decision })),
       ...REFUSALS,
     },
   });

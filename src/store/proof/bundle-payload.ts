@@ -16,6 +16,10 @@ const SHAPES: Record<string, (content: Content, body: string) => boolean> = {
     (verdict === 'approved' || verdict === 'rejected') &&
     isName(experiment) &&
     [actor, reason, decidedAt].every((text) => typeof text === 'string'),
+  mark: ({ id, run, check, outcome, expected, note, actor, markedAt }) =>
+    [id, run].every(isName) &&
+    [outcome, expected].every((each) => OUTCOMES.includes(each as Outcome)) &&
+    [check, note, actor, markedAt].every((text) => typeof text === 'string'),
 };
 
 /** Where a payload from a bundle belongs in a store; undefined if it is not of a kind and shape that bundles hold. */

@@ -38,7 +38,7 @@ export async function importBundle(
     // Its runs and its sign-off decide which model this store accepts.
     if (index.parent?.kind === 'experiment' && !imported.has(index.parent.id))
       throw refusal(`The bundle would add to ${parent}, which is this store's own. Import into another, with --store.`);
-    if (!source.authenticated && (kind === 'scores' || kind === 'decision'))
+    if (!source.authenticated && (kind === 'scores' || kind === 'decision' || kind === 'mark'))
       throw refusal(`The bundle would change the ${kind} of ${parent}. Authenticate it with --key.`);
   }
 

@@ -65,7 +65,7 @@ export class Selection {
   private wants(payload: SealedRow['payload']): boolean {
     const { kind, id, parentId } = payload;
     if (kind === 'experiment' || kind === 'decision') return id !== null && this.experiments.has(id);
-    if (kind === 'scores') return this.runs.has(parentId);
+    if (kind === 'scores' || kind === 'mark') return this.runs.has(parentId);
     if (kind !== 'run' && kind !== 'attempt') return false;
     if (this.named.has(id) || parentId === this.choice.experiment) return true;
     // A run comes with the abandoned attempts at its own trial, as in `show`.
