@@ -9,11 +9,11 @@ const isWindows = process.platform === 'win32';
 const [system, python] = isWindows
   ? ['python', join(venv, 'Scripts/python.exe')]
   : ['python3', join(venv, 'bin/python')];
-const CONFIG = ['--config', 'python/pyproject.toml'];
+const FILES = ['--config', 'python/pyproject.toml', 'python', 'examples/python', 'test/python-agent'];
 const TASKS = {
   check: [
-    ['ruff', 'check', ...CONFIG, 'python', 'examples/python'],
-    ['ruff', 'format', '--check', ...CONFIG, 'python', 'examples/python'],
+    ['ruff', 'check', ...FILES],
+    ['ruff', 'format', '--check', ...FILES],
     ['mypy', '--config-file', 'python/pyproject.toml', 'python/src'],
   ],
   test: [['pytest', '-q', '-rs', 'python']],
