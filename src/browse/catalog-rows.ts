@@ -25,6 +25,7 @@ export const CATALOG_SCHEMA = `
   CREATE INDEX runs_of_production ON runs (seq, status, name, time) WHERE production;
   CREATE TABLE run_models (model TEXT, seq INTEGER, PRIMARY KEY (model, seq)) WITHOUT ROWID;
   CREATE TABLE marks (run TEXT, name TEXT, outcome TEXT, expected TEXT, time TEXT, PRIMARY KEY (run, name));
+  CREATE TABLE run_links (link TEXT, target TEXT, seq INTEGER, PRIMARY KEY (link, target, seq)) WITHOUT ROWID;
   CREATE VIRTUAL TABLE run_words USING fts5(text, content = '', columnsize = 0, detail = none);`;
 
 const PREVIEW = 200;
@@ -83,6 +84,8 @@ function enterRun(rows: Rows, seq: number, sealedAt: string, run: Run): void {
       [tokens, facts.cost, clip(input, PREVIEW), clip(run.output, PREVIEW), JSON.stringify(facts)],
     );
   for (const model of facts.models) rows.statement('INSERT OR IGNORE INTO run_models VALUES (?, ?)').run(model, seq);
+  for (const link of ['forkOf', 'conversation'] as const)
+    if (run[link]) rows.statement('INSERT OR IGNORE INTO run_links VALUES (?, ?, ?)').run(link, run[link], seq);
 
   const names = new Set(run.steps.map((step) => step.name));
   const said = messages.flatMap(({ role, content }) => (role === 'system' ? [] : content)).join(' ');

@@ -80,6 +80,8 @@ export interface Backend {
   newestIds(kind: PayloadKind, limit: number): Promise<string[]>;
   /** The newest entry's number, or 0. */
   head(): Promise<number>;
+  /** The ledger's own rows from `first` to `last`, without payloads. */
+  entries(first: number, last: number): Promise<Entry[]>;
   /** The entries of these kinds after `first`, up to and with `last`, in order. */
   between(first: number, last: number, kinds: readonly PayloadKind[]): Promise<FeedRow[]>;
   /**

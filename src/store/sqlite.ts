@@ -97,6 +97,10 @@ export class SqliteBackend implements Backend {
     return (await this.all<{ seq: number | null }>('SELECT max(seq) AS seq FROM ledger'))[0]?.seq ?? 0;
   }
 
+  entries(first: number, last: number): Promise<Entry[]> {
+    return this.all('SELECT * FROM ledger WHERE seq BETWEEN ? AND ? ORDER BY seq', first, last);
+  }
+
   between(first: number, last: number, kinds: readonly PayloadKind[]): Promise<FeedRow[]> {
     return this.all(BETWEEN, first, last, JSON.stringify(kinds));
   }

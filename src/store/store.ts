@@ -22,6 +22,7 @@ import {
   readRunBody,
   type ScoreSheet,
 } from './payloads.ts';
+import { checkSeal, type SealCheck } from './seal-check.ts';
 import { sealed } from './sealed.ts';
 import { SqliteBackend } from './sqlite.ts';
 import { type Access, openDatabase, STORE_FILE } from './sqlite-file.ts';
@@ -127,6 +128,17 @@ export class Store {
     const attempt = await this.backend.get('attempt', name);
     if (attempt) return { run: readRunBody(await this.body(attempt, `The attempt ${name}`)), scores: [] };
     return (await this.run(await this.resolveId('run', name))) as ScoredRun;
+  }
+
+  /** Checks the seal of what `findRun` would find. It answers for an erased or tampered run too. */
+  async checkSeal(name: string): Promise<SealCheck> {
+    if (await this.backend.get('attempt', name)) return checkSeal(this.backend, this.erasures, 'attempt', name);
+    return checkSeal(this.backend, this.erasures, 'run', await this.resolveId('run', name));
+  }
+
+  /** How many revisions of a trace have been sealed. */
+  async revisions(traceId: string): Promise<number> {
+    return (await this.backend.idsStartingWith('spans', `${traceId}-`, MOST_REVISIONS)).length;
   }
 
   /** Undefined for an unknown id. An erased run throws. */

@@ -1,0 +1,244 @@
+import { type ReactNode, useState } from 'react';
+import type { StepDetail, StepRow } from '../../../src/browse/schema/run-detail.ts';
+import type { JsonObject } from '../../../src/core/json.ts';
+import { path, report, useApi } from '../../api.ts';
+import { Conversation } from '../../ui/conversation.tsx';
+import { count, dollars, duration, plural } from '../../ui/format.ts';
+import type { Note } from '../../ui/message.tsx';
+import { Scrolls } from '../../ui/page.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { Badge } from '../../ui/status.tsx';
+import { Value } from '../../ui/value.tsx';
+import { Figures } from './figures.tsx';
+import { Kind, StepMarks, tookOf } from './step-row.tsx';
+
+const MEANINGS: Partial<Record<StepRow['marks'][number], string>> = {
+  mocked: "The case's mock answered in place of the tool.",
+  unfinished: 'It was still running when the run ended.',
+  incomplete: 'Its span came without some of its content.',
+  retry: 'It repeats a request that had just failed.',
+};
+
+const LABELS: Partial<Record<StepRow['kind'], [string, string]>> = {
+  tool: ['Arguments', 'Result'],
+  retrieval: ['Query', 'Documents'],
+  http: ['Request', 'Response'],
+};
+
+interface Props {
+  run: string;
+  step: StepRow;
+  notes: Note[] | undefined;
+  close(): void;
+}
+
+export function StepPane({ run, step, notes = [], close }: Props): ReactNode {
+  const to = path`/api/runs/${run}/step`;
+  const query = useApi<StepDetail>(to, { index: step.id });
+  const [given, gave] = LABELS[step.kind] ?? ['Input', 'Output'];
+  return (
+    <section className="card pane step-pane" aria-label="Selected step">
+      <header>
+        <Kind kind={step.kind} />
+        <h2 className="one-line">{step.name || 'Unnamed'}</h2>
+        <span className="muted small">step {step.id}</span>
+        <button type="button" className="quiet small" onClick={close}>
+          Close
+        </button>
+      </header>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard. */}
+      <div key={step.id} className="pane-body stack" tabIndex={0}>
+        {notes.length + step.marks.length > 0 && (
+          <div className="row small">
+            {notes.map(({ outcome, label }) => (
+              <Badge key={label} status={outcome} label={label} />
+            ))}
+            <StepMarks marks={step.marks} />
+            {step.marks.flatMap((mark) => MEANINGS[mark] ?? []).join(' ')}
+          </div>
+        )}
+        <Loaded query={query}>
+          {({ name, input, output, error, injected, answeredBy, model, query: data }) => (
+            <>
+              {name !== step.name && <Value value={name} />}
+              {injected && <p className="small">The tester injected this on purpose: {injected}.</p>}
+              {answeredBy && <p className="small">In this fork it was answered by: {answeredBy}.</p>}
+              <Figures items={figuresOf(step, model)} />
+              {error !== undefined && (
+                <Part title="Error" className="step-error">
+                  <Value value={error} />
+                </Part>
+              )}
+              {data && <QueryParts query={data} />}
+              {model && <ModelParts model={model} to={to} index={step.id} />}
+              {model ? (
+                (input ?? output) !== undefined && (
+                  <details className="small">
+                    <summary>The rest of the request, and the raw response</summary>
+                    <div className="stack">
+                      {Object.entries({ input, output }).map(
+                        ([side, value]) => value !== undefined && <Value key={side} value={value} />,
+                      )}
+                    </div>
+                  </details>
+                )
+              ) : (
+                <>
+                  {input !== undefined && (
+                    <Part title={given}>
+                      <Value value={input} />
+                    </Part>
+                  )}
+                  {output !== undefined && output !== error && (
+                    <Part title={gave}>
+                      <Value value={output} />
+                    </Part>
+                  )}
+                  {!data && input === undefined && output === undefined && (
+                    <p className="muted">No input or output was recorded.</p>
+                  )}
+                </>
+              )}
+            </>
+          )}
+        </Loaded>
+      </div>
+    </section>
+  );
+}
+
+function figuresOf(step: StepRow, model: StepDetail['model']): Record<string, string | false> {
+  const times = step.start === null ? {} : { Started: `+${duration(step.start)}`, Took: duration(tookOf(step)) };
+  if (!model) return times;
+  const { firstTokenMs, cachedTokens, reasoningTokens, answered, finish } = model;
+  return {
+    ...times,
+    'First token': firstTokenMs !== null && duration(firstTokenMs),
+    'Tokens in': count(model.inputTokens) + (cachedTokens ? ` (${count(cachedTokens)} cached)` : ''),
+    'Tokens out': count(model.outputTokens) + (reasoningTokens ? ` (${count(reasoningTokens)} reasoning)` : ''),
+    Cost: dollars(step.cost),
+    'Answered by': answered !== null && answered !== step.name && answered,
+    Finish: finish ?? false,
+  };
+}
+
+function Part({
+  title,
+  className = '',
+  children,
+}: {
+  title: string;
+  className?: string;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <div className={`stack part ${className}`}>
+      <h3>{title}</h3>
+      {children}
+    </div>
+  );
+}
+
+function ModelParts({
+  model,
+  to,
+  index,
+}: {
+  model: NonNullable<StepDetail['model']>;
+  to: string;
+  index: number;
+}): ReactNode {
+  const [wantsWhole, setWantsWhole] = useState(false);
+  const whole = useApi<StepDetail>(wantsWhole ? to : undefined, { index, prompt: 'whole' });
+  const { prompt, omitted } = whole.data?.model ?? model;
+  return (
+    <>
+      <Part title="Reply">
+        {model.replies.length > 0 ? (
+          <Conversation label="Reply" messages={model.replies} />
+        ) : (
+          <p className="muted">None was recorded.</p>
+        )}
+      </Part>
+      <Part title={prompt.length > 0 ? `Prompt, ${plural(prompt.length + omitted, 'message')}` : 'Prompt'}>
+        {omitted > 0 && (
+          <p className="small muted">
+            The first and the last {prompt.length - 1} are shown. {whole.error?.message}{' '}
+            {!report && (
+              <button type="button" className="link" onClick={() => setWantsWhole(true)}>
+                Show the {count(omitted)} between
+              </button>
+            )}
+          </p>
+        )}
+        {prompt.length > 0 ? (
+          <Conversation key={omitted} label="Prompt" messages={prompt} />
+        ) : (
+          <p className="muted">None was recorded as messages.</p>
+        )}
+      </Part>
+    </>
+  );
+}
+
+function QueryParts({ query }: { query: NonNullable<StepDetail['query']> }): ReactNode {
+  const { sql, params, rows, fingerprint, changes } = query;
+  return (
+    <>
+      {sql !== null && (
+        <Part title="SQL">
+          <Value value={sql} />
+        </Part>
+      )}
+      {params !== null && JSON.stringify(params) !== '[]' && (
+        <Part title="Parameters">
+          <Value value={params} />
+        </Part>
+      )}
+      {changes !== null && <p>It changed {plural(changes, 'row')}.</p>}
+      {query.count !== null && (
+        <Part title={plural(query.count, 'row')}>
+          {rows === null && <p className="muted">Only their fingerprint was kept.</p>}
+          {rows && rows.length > 0 && <Rows rows={rows} />}
+          {rows && rows.length < query.count && (
+            <p className="small muted">
+              The first {rows.length} are shown. <code>inquest show RUN --json</code> gives them all.
+            </p>
+          )}
+          <code className="hash">fingerprint {fingerprint}</code>
+        </Part>
+      )}
+    </>
+  );
+}
+
+function Rows({ rows }: { rows: JsonObject[] }): ReactNode {
+  const columns = [...new Set(rows.flatMap(Object.keys))];
+  return (
+    <Scrolls label="Rows">
+      <table>
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <th key={column} scope="col">
+                {column}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, index) => (
+            // biome-ignore lint/suspicious/noArrayIndexKey: sealed rows never change their order.
+            <tr key={index}>
+              {columns.map((column) => (
+                <td key={column}>
+                  <Value inline value={Object.hasOwn(row, column) ? row[column] : undefined} />
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Scrolls>
+  );
+}
