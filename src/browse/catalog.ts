@@ -1,7 +1,9 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import Sqlite, { type Database, type Statement } from 'better-sqlite3';
+import { codeOf } from '../core/errors.ts';
 import type { Store } from '../store/store.ts';
 import { CATALOG_KINDS, CATALOG_SCHEMA, enter } from './catalog-rows.ts';
+import { EXPERIMENT_TABLES } from './experiments/tables.ts';
 
 const ENTRIES_AT_A_TIME = 500;
 const PATIENCE_MS = 1000;
@@ -15,6 +17,8 @@ export class Catalog {
   readonly store: Store;
   /** The ledger entry that it has been brought up to. */
   position = 0;
+  /** How often an erasure has emptied it. What was read before must not be written into it afterwards. */
+  restarts = 0;
   private database: Database = open();
   private statements = new Map<string, Statement>();
   /** The erasures up to this entry had happened before anything was read. */
@@ -68,6 +72,11 @@ export class Catalog {
     this.startedAt ??= await feed.head();
     const { changes, position } = await feed.after(this.position, CATALOG_KINDS, ENTRIES_AT_A_TIME);
     if (changes.some(({ kind, seq }) => kind === 'erasure' && seq > (this.startedAt ?? 0))) return this.restart();
+    for (const change of changes) {
+      if (change.kind !== 'scores' || change.fault !== 'blank' || change.parentId === null) continue;
+      // Scores that were blanked without an erasure must not leave a failed run looking unchecked.
+      if ((await this.store.run(change.parentId).catch(codeOf)) === 'tampered') change.fault = 'tampered';
+    }
     this.transaction(() => {
       for (const change of changes) enter(this, change);
     });
@@ -82,10 +91,11 @@ export class Catalog {
     this.database = open();
     this.statements = new Map();
     this.position = 0;
+    this.restarts++;
     this.startedAt = undefined;
   }
 }
 
 function open(): Database {
-  return new Sqlite('').exec(CATALOG_SCHEMA);
+  return new Sqlite('').exec(CATALOG_SCHEMA).exec(EXPERIMENT_TABLES);
 }

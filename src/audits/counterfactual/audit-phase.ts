@@ -1,5 +1,4 @@
 import type { Check } from '../../checks/check.ts';
-import { sha256 } from '../../core/hash.ts';
 import { experimentPayload, scoresPayload } from '../../store/payloads.ts';
 import type { ScoredRun, Store } from '../../store/store.ts';
 import type { LoadedSuite } from '../../suite/load.ts';
@@ -8,6 +7,7 @@ import { Runner, type RunnerEvents } from '../../suite/runner.ts';
 import type { Spend } from '../../suite/spend.ts';
 import { DEFAULTS } from '../../suite/suite.ts';
 import type { Auditor } from './auditor.ts';
+import { counterfactualId } from './beside.ts';
 
 /**
  * The counterfactual audits of one experiment, which come before its own runs. Their altered applications are sealed
@@ -36,8 +36,7 @@ export class AuditPhase {
     this.loaded = loaded;
     this.planned = planned;
     this.store = store;
-    // It follows from the other's id, so that --resume finds it.
-    this.experiment = sha256(`${id} counterfactual`).slice(0, id.length);
+    this.experiment = counterfactualId(id);
     const { suite, code, setup, seed } = plan;
     const own = { suite, code, setup, seed, trials: 1, gate: null, cases: [], whole: false };
     this.beside = {

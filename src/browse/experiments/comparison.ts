@@ -9,7 +9,7 @@ import type { CaseChange, ExperimentComparison } from '../schema/experiments.ts'
 import { experimentDetail, experimentId, experimentRow } from './detail.ts';
 import { capped, type RankedCase, rankCases } from './grid.ts';
 import { keep, keptAs, type Pause, type Worked } from './kept.ts';
-import { type Reading, readExperiment, runningOf, type SeenRun, unlessBroken } from './reading.ts';
+import { type Reading, readExperiment, runningOf, unlessBroken } from './reading.ts';
 
 type KeptComparison = Omit<ExperimentComparison, 'before' | 'after'>;
 
@@ -17,7 +17,11 @@ const MAX_CASES = 100;
 const MAX_LINES = 30;
 
 /** Without `other`, with its baseline, else with the suite's experiment before it. */
-export async function compareExperiments(catalog: Catalog, name: string, other?: string): Promise<ExperimentComparison> {
+export async function compareExperiments(
+  catalog: Catalog,
+  name: string,
+  other?: string,
+): Promise<ExperimentComparison> {
   const { id, earlier } = await experimentDetail(catalog, name);
   const before = other ? await experimentId(catalog, other) : earlier;
   if (before === null) throw badInput(`Experiment ${id} is the first of its suite. Name one to compare it with.`);
@@ -49,7 +53,7 @@ async function workOutComparison(catalog: Catalog, earlier: string, later: strin
   };
   const named = (names: string[], cases: Map<string, RankedCase>) =>
     capped(names, MAX_CASES, (name) => {
-      const { facts, status } = cases.get(name)?.worst as SeenRun;
+      const { facts, status } = (cases.get(name) as RankedCase).worst;
       return { name, run: facts.id, status };
     });
   const all = [...objections, ...gapsIn(then, 'earlier'), ...gapsIn(now, 'later')];

@@ -19,7 +19,10 @@ const MAX_PERSONAS = 50;
 const severity = ({ status }: SeenRun): number => WORST_FIRST.indexOf(status);
 
 export function capped<T, Shown = T>(all: readonly T[], most: number, show?: (item: T) => Shown): Capped<Shown> {
-  return { items: all.slice(0, most).map((item) => (show ? show(item) : (item as unknown as Shown))), total: all.length };
+  return {
+    items: all.slice(0, most).map((item) => (show ? show(item) : (item as unknown as Shown))),
+    total: all.length,
+  };
 }
 
 export function isTroubled({ worst }: RankedCase): boolean {
@@ -27,7 +30,9 @@ export function isTroubled({ worst }: RankedCase): boolean {
 }
 
 export function areMixed(runs: SeenRun[]): boolean {
-  return runs.some(({ status }) => status === 'pass') && runs.some(({ status, crashed }) => status === 'fail' || crashed);
+  return (
+    runs.some(({ status }) => status === 'pass') && runs.some(({ status, crashed }) => status === 'fail' || crashed)
+  );
 }
 
 function caseOf({ facts }: SeenRun): string {

@@ -44,7 +44,9 @@ export async function readExperiment(catalog: Catalog, id: string, pause: Pause)
   const reading: Reading = { experiment, tally, runs: [], tampered: 0, lastRunAt: null };
   const add = (run: Pick<SeenRun, 'facts' | 'status' | 'trial' | 'objection'>, scores: Score[]): void => {
     const { facts, status, trial, objection } = run;
-    const checks = scores.filter(({ outcome }) => outcome !== 'pass' && outcome !== 'skipped').map(({ check }) => check);
+    const checks = scores
+      .filter(({ outcome }) => outcome !== 'pass' && outcome !== 'skipped')
+      .map(({ check }) => check);
     tally.addFacts(facts, scores);
     const crashed = status === 'error' && checks.includes(AGENT_CHECK);
     reading.runs.push({ facts, status, trial, objection, checks, crashed });
