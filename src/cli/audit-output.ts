@@ -12,7 +12,7 @@ export interface AuditOptions extends CommonOptions {
   report?: string[];
 }
 
-export interface Audited extends Pick<Audit, 'inputs' | 'verdict'> {
+export interface Audited extends Pick<SealedAudit, 'inputs' | 'verdict' | 'distributions'> {
   /** Both must be JSON. `result` is the command's document, which gains `audit` (the id) and `inputs`. */
   settings: object;
   result: object;
@@ -31,7 +31,7 @@ export async function runAudit(
   const reports = reportFiles(options.report);
   const location = storeLocation(options.store);
   const startedAt = new Date().toISOString();
-  const { inputs, settings, verdict, result, view } = await work();
+  const { inputs, settings, verdict, result, view, distributions } = await work();
   const id = newId();
   const document = { audit: id, ...result, inputs };
   const audit: SealedAudit = {
@@ -43,6 +43,7 @@ export async function runAudit(
     verdict,
     result: document,
     view,
+    ...(distributions && { distributions }),
   };
   await withStore(location, 'write', (store) => store.append(auditPayload(audit)));
 

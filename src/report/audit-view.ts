@@ -1,3 +1,4 @@
+import type { Distribution } from '../audits/fidelity/distribution.ts';
 import type { Audit } from '../core/audit.ts';
 import { clip, plural } from '../core/text.ts';
 import { junitDocument, type TestCase } from './junit.ts';
@@ -16,7 +17,11 @@ export interface AuditView {
 }
 
 /** An audit is sealed with its view, so that it is shown later in the words that were read at the time. */
-export type SealedAudit = Audit & { view: AuditView };
+export interface SealedAudit extends Audit {
+  view: AuditView;
+  /** Of a fidelity audit, by column: what the viewer draws. */
+  distributions?: Record<string, Distribution>;
+}
 
 export interface AuditItem {
   name: string;

@@ -1,13 +1,14 @@
 import { setKey } from '../../core/json.ts';
 import { grouped, plural } from '../../core/text.ts';
 import { quickRandom, sampleRows } from '../../stats/sampling.ts';
-import { type Column, findColumn } from '../../tables/table.ts';
+import { type Column, columnOf, findColumn } from '../../tables/table.ts';
 import { closestRecords } from './closest.ts';
 import { type Profile, profileOf } from './columns.ts';
 import { differences } from './differences.ts';
+import type { Distribution } from './distribution.ts';
 import { isExcess } from './excess.ts';
 import { fieldOf, missingRates, requireComparable, type Tables, valuesOf } from './fields.ts';
-import { type Identity, type IdentityOptions, identitiesOf, uniqueness } from './identity.ts';
+import { type Identity, type IdentityOptions, identitiesOf, looksLikeIdentity, uniqueness } from './identity.ts';
 import { collapsedColumns, missingCategories } from './losses.ts';
 import { FEWEST_ROWS, noiseJudge } from './noise.ts';
 import { binned, MOST_CLASSES, pairScores } from './pairs.ts';
@@ -23,7 +24,7 @@ const MISSING_FLOOR = 0.05;
 export function auditFidelity(
   tables: Tables,
   options: IdentityOptions = {},
-): { report: FidelityReport; distributions: Distributions } {
+): { report: FidelityReport; distributions: Distributions; drawn: Record<string, Distribution> } {
   requireComparable(tables);
   const { real, synthetic, holdout } = tables;
   const report: FidelityReport = {
@@ -51,7 +52,24 @@ export function auditFidelity(
   const rank = ({ kind }: Finding): number => FINDING_KINDS.indexOf(kind);
   const excess = ({ gap = 2, limit = 0 }: Finding): number => gap - limit;
   report.findings.sort((a, b) => rank(a) - rank(b) || excess(b) - excess(a));
-  return { report, distributions: new Map(profiles.map(({ field, shares }) => [field.name, shares])) };
+  const distributions = new Map(profiles.map(({ field, shares }) => [field.name, shares]));
+  return { report, distributions, drawn: drawnColumns(profiles, tables, options) };
+}
+
+/** A column that --keep compares may still name people, so its labels stay out. */
+function drawnColumns(
+  profiles: Profile[],
+  { real }: Tables,
+  { keep = [] }: IdentityOptions,
+): Record<string, Distribution> {
+  const unnamed = keep.map((name) => columnOf(real, name)).filter(looksLikeIdentity);
+  return Object.fromEntries(
+    profiles.flatMap(({ field: { name }, distribution }) => {
+      if (!distribution) return [];
+      const labels = unnamed.some((column) => column.name === name) && distribution.labels?.map(() => null);
+      return [[name, { ...distribution, ...(labels && { labels }) }]];
+    }),
+  );
 }
 
 function addColumns(report: FidelityReport, tables: Tables, options: IdentityOptions): Profile[] {

@@ -1,6 +1,7 @@
 import { ksDistance, tally, total, totalVariation } from '../../stats/distances.ts';
 import { moments } from '../../stats/moments.ts';
 import { countBelow, sortedValues } from '../../stats/ranks.ts';
+import { type Distribution, labelDistribution, numberDistribution } from './distribution.ts';
 import { type Field, type LabelField, missingRates, type NumberField } from './fields.ts';
 import type { ColumnScores, Sides } from './result.ts';
 
@@ -16,6 +17,7 @@ export interface Profile {
   /** Of each label. */
   counts?: Sides<Float64Array>;
   shares: Sides<number[]>;
+  distribution: Distribution | undefined;
 }
 
 export const BINS = 10;
@@ -65,6 +67,7 @@ function numberProfile(field: NumberField): Profile {
     varied: { real: real.length - longestRun(real), synthetic: synthetic.length - longestRun(synthetic) },
     range: [low, high],
     shares: { real: sharesOf(real), synthetic: sharesOf(synthetic) },
+    distribution: numberDistribution({ real, synthetic }, field.kind === 'date'),
   };
 }
 
@@ -95,5 +98,6 @@ function labelProfile(field: LabelField): Profile {
     varied: { real: present.real - commonest(real), synthetic: present.synthetic - commonest(synthetic) },
     counts: { real, synthetic },
     shares: { real: sharesOf(real, present.real), synthetic: sharesOf(synthetic, present.synthetic) },
+    distribution: labelDistribution(field.labels, { real, synthetic }),
   };
 }

@@ -56,6 +56,16 @@ export function identitiesOf(table: Table, { id = [], keep = [] }: IdentityOptio
   return identities;
 }
 
+/** Whether a value names someone, whichever column holds it. */
+export function isIdentifier(label: string): boolean {
+  return /\S@\S|\d(\D?\d){8}/.test(label) || UUID.test(label);
+}
+
+/** Whatever --keep says. */
+export function looksLikeIdentity(column: Column): boolean {
+  return guess(column) !== undefined;
+}
+
 function guess(column: Column): Identity | undefined {
   if (column.kind === 'boolean' || column.kind === 'date') return undefined;
   const header = column.name

@@ -66,7 +66,8 @@ export function pairScores(profiles: Profile[], bins: Binned[], sample: Record<S
     if (!xs || !ys || !xRanks || !yRanks) {
       const { real, synthetic } = both((side) => crossTable(a.bins[side], b.bins[side], a.bins.size, b.bins.size));
       const contingencySimilarity = complement(totalVariation(real, synthetic));
-      return { columns: names, related: cramersV(real, b.bins.size) >= RELATED, contingencySimilarity };
+      const strength = { real: cramersV(real, b.bins.size), synthetic: cramersV(synthetic, b.bins.size) };
+      return { columns: names, related: (strength.real ?? 0) >= RELATED, contingencySimilarity, cramersV: strength };
     }
     const linear = correlation(both((side) => pearson(xs[side], ys[side])));
     return {
@@ -100,7 +101,7 @@ function whyUndefined(a: Profile, b: Profile, side: keyof Sides<number>): string
 }
 
 /** Less what chance alone gives, or any two columns with many labels would count as related. */
-function cramersV(counts: Float64Array, width: number): number {
+function cramersV(counts: Float64Array, width: number): number | null {
   const size = total(counts);
   const [rows, columns] = [new Set<number>(), new Set<number>()];
   let strength = 0;
@@ -112,5 +113,7 @@ function cramersV(counts: Float64Array, width: number): number {
     columns.add(cell % width);
   }
   const freedom = Math.min(rows.size, columns.size) - 1;
-  return freedom > 0 ? Math.sqrt(Math.max(strength - ((rows.size - 1) * (columns.size - 1)) / size, 0) / freedom) : 0;
+  return freedom > 0
+    ? Math.sqrt(Math.max(strength - ((rows.size - 1) * (columns.size - 1)) / size, 0) / freedom)
+    : null;
 }

@@ -46,6 +46,8 @@ export interface PairScores {
   /** Why a correlation is null. */
   undefinedBecause?: string;
   contingencySimilarity?: number | null;
+  /** Beside it. Null where a column has one class. */
+  cramersV?: Sides<number | null>;
 }
 
 export interface Copies {
@@ -81,7 +83,7 @@ export interface FidelityReport {
   notes: string[];
 }
 
-/** For drawing: the share of values in each of ten equal bins, or of each of the commonest labels. */
+/** For the terminal: the share of values in each of ten equal bins, or of each of the commonest labels. */
 export type Distributions = Map<string, Sides<number[]>>;
 
 export function code(name: string): string {

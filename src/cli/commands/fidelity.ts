@@ -24,7 +24,7 @@ export default function fidelityCommand(
 }
 
 export function auditedFidelity(tables: Tables, { id = [], keep = [] }: IdentityOptions): Audited {
-  const { report, distributions } = auditFidelity(tables, { id, keep });
+  const { report, distributions, drawn } = auditFidelity(tables, { id, keep });
   return {
     inputs: Object.entries<Table>({ ...tables }).map(([role, table]) => ({
       role,
@@ -35,6 +35,7 @@ export function auditedFidelity(tables: Tables, { id = [], keep = [] }: Identity
     settings: { id, keep },
     verdict: report.verdict,
     result: report,
+    distributions: drawn,
     view: fidelityView(`Fidelity of ${tables.synthetic.name} to ${tables.real.name}`, report, distributions),
   };
 }
