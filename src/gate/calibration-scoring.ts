@@ -5,15 +5,21 @@ import type { Run } from '../core/run.ts';
 import type { Score } from '../core/score.ts';
 import { Secrets } from '../core/secrets.ts';
 import { Judging, type JudgmentCache } from '../models/judging.ts';
-import { Scorer } from '../suite/scoring.ts';
+import { Scorer, type Scoring } from '../suite/scoring.ts';
 import { Spend, type Spent } from '../suite/spend.ts';
 import { DEFAULTS, type Suite } from '../suite/suite.ts';
 
-/** Each run's scores, in the order of `checks`, under the suite's concurrency, time limit and spending cap. */
+/** A run and the checks to ask about it. A stored one also has its earlier scores and its peers. */
+export interface Question extends Pick<Scoring, 'earlier' | 'peer'> {
+  run: Run;
+  checks: readonly Check[];
+}
+
+/** Each run's scores, in the order of its checks, under the suite's concurrency, time limit and spending cap. */
 export async function scoreLabelled(
   suite: Suite,
-  checks: readonly Check[],
-  runs: readonly Run[],
+  count: number,
+  questionAt: (index: number) => Question | Promise<Question>,
   cache?: JudgmentCache,
 ): Promise<{ scores: Score[][]; spent: Spent }> {
   const { prices, timeoutMs = DEFAULTS.timeoutMs, concurrency = DEFAULTS.concurrency } = suite;
@@ -21,21 +27,22 @@ export async function scoreLabelled(
   const secrets = Secrets.fromEnvironment();
   const spend = new Spend();
   const scores: Score[][] = [];
-  const pending = runs.entries();
+  const pending = Array(count).keys();
   const work = async (): Promise<void> => {
-    for (const [index, run] of pending) {
+    for (const index of pending) {
       await nextTurn();
+      const { run, checks, earlier = [], peer } = await questionAt(index);
       const objection = spend.objection(suite.maxCost);
       const asked = objection ? checks.map(({ name }) => ({ name, evaluate: () => inconclusive(objection) })) : checks;
       const recorder = new Recorder({ secrets, prices, isolate: true });
-      // There was no trial, so a check that needs its database has no earlier score and is inconclusive.
-      const found = await new Scorer(asked, { recorder, timeoutMs, judging, earlier: [] }).score(run);
+      // A check that needs the trial's database keeps its earlier score, and without one is inconclusive.
+      const found = await new Scorer(asked, { recorder, timeoutMs, judging, earlier, peer }).score(run);
       recorder.close();
       await recorder.cleanUp();
       for (const { steps = [] } of found) spend.add('judge', steps);
       scores[index] = found.map(({ steps: _steps, ...score }) => score);
     }
   };
-  await Promise.all(Array.from({ length: Math.min(concurrency, runs.length) }, work));
+  await Promise.all(Array.from({ length: Math.min(concurrency, count) }, work));
   return { scores, spent: spend.total };
 }

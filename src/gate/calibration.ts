@@ -6,11 +6,14 @@ import type { LabelledRun } from './calibration-labels.ts';
 type Label = LabelledRun['label'];
 type Unscored = Exclude<Score['outcome'], Label>;
 
-export interface Example
-  extends Pick<LabelledRun, 'row' | 'line' | 'label'>,
-    Pick<Score, 'outcome' | 'reason' | 'value'> {
+/** A row of a file, or a mark on a stored run. */
+export interface Labelled extends Pick<LabelledRun, 'row' | 'line' | 'label'> {
+  /** The id of the run that was marked. */
+  run?: string;
   reply: string;
 }
+
+export type Example = Labelled & Pick<Score, 'outcome' | 'reason' | 'value'>;
 
 /** How one check agrees with the labels. Every figure is over the rows that it passed or failed. */
 export interface Calibration {
@@ -34,11 +37,11 @@ export interface Calibration {
 /** Past this share of rows with an error or no conclusion, kappa speaks for too little of the file to meet a floor. */
 const MAX_UNKNOWN_SHARE = 0.1;
 
-/** `scores` holds one check's score for each run, in the same order. */
-export function calibrate(runs: readonly LabelledRun[], scores: readonly Score[]): Calibration {
-  const all = runs.map(({ row, line, label, run }, index): Example => {
+/** `scores` holds one check's score for each row, in the same order. */
+export function calibrate(rows: readonly Labelled[], scores: readonly Score[]): Calibration {
+  const all = rows.map(({ reply, ...labelled }, index): Example => {
     const { outcome, reason, value } = scores[index] as Score;
-    return { row, line, label, outcome, reason, value, reply: clip(run.output, 200) };
+    return { ...labelled, outcome, reason, value, reply: clip(reply, 200) };
   });
   const withOutcome = (wanted: Score['outcome']): Example[] => all.filter(({ outcome }) => outcome === wanted);
   const cell = (outcome: Label, wanted: Label): number =>

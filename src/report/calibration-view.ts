@@ -6,21 +6,26 @@ import { badge, colour, dollars, firstLines } from './style.ts';
 
 export interface CalibrationReport extends CalibrationVerdict {
   rows: number;
-  columns: Columns;
+  /** Null where the labels are the store's marks. */
+  columns: Columns | null;
+  /** What the figures leave out, or cannot say. */
+  notes: string[];
   checks: Calibration[];
   spent: Spent;
 }
 
 const SHOWN_DISAGREEMENTS = 5;
 
-export function calibrationText({ rows, columns, checks, spent, verdict, reasons }: CalibrationReport): string[] {
-  const used = Object.entries(columns).flatMap(([role, column]) =>
+export function calibrationText(report: CalibrationReport): string[] {
+  const { rows, columns, notes, checks, spent, verdict, reasons } = report;
+  const used = Object.entries(columns ?? {}).flatMap(([role, column]) =>
     column === null ? [] : `${role} in ${quote(column)}`,
   );
   const cost = spent.unpriced > 0 ? 'cost unknown' : dollars(spent.cost);
   return [
-    `${plural(rows, 'labelled row')}: ${used.join(', ')}.`,
-    ...checks.flatMap((check) => ['', ...checkText(check, rows)]),
+    columns ? `${plural(rows, 'labelled row')}: ${used.join(', ')}.` : `${plural(rows, 'marked score')} in the store.`,
+    ...notes,
+    ...checks.flatMap((check) => ['', ...checkText(check)]),
     ...(spent.calls + spent.cached > 0
       ? ['', `${plural(spent.calls, 'judge call')}, ${cost}; ${spent.cached} from the cache.`]
       : []),
@@ -28,8 +33,9 @@ export function calibrationText({ rows, columns, checks, spent, verdict, reasons
   ];
 }
 
-function checkText(calibration: Calibration, rows: number): string[] {
+function checkText(calibration: Calibration): string[] {
   const { check, scored, unscored, firstUnscored, disagreements } = calibration;
+  const rows = scored + unscored.error + unscored.inconclusive + unscored.skipped;
   const apart = firstUnscored.map(
     (first) =>
       `  ${badge(first.outcome)} on ${plural(unscored[first.outcome as keyof typeof unscored], 'row')}, first on ${where(first)}: ${clip(first.reason, 400)}`,
@@ -62,6 +68,7 @@ function figures({ confusion, agreement, kappa, baseRate, auc }: Calibration): s
   ];
 }
 
-function where({ row, line }: Example): string {
+function where({ row, line, run }: Example): string {
+  if (run !== undefined) return `run ${clip(run)}`;
   return line === null ? `row ${row}` : `line ${line}`;
 }

@@ -57,7 +57,7 @@ export function requireReplayable(run: Run): void {
   if (objection) throw badInput(`Run ${run.id} cannot be replayed: ${objection}.`);
 }
 
-function whyNotReplayable({ id, harness, origin, steps }: Run): string | undefined {
+export function whyNotReplayable({ id, harness, origin, steps }: Run): string | undefined {
   if (!harness)
     return `it was ${origin === 'import' ? 'imported' : 'logged'}, so it holds no recording of an agent's calls. "inquest show" prints it`;
   if (harness.matching > MATCHING_VERSION) return 'a newer Inquest recorded it. Upgrade Inquest';

@@ -1,14 +1,12 @@
 import type { Check } from '../../checks/check.ts';
 import { badInput } from '../../core/errors.ts';
-import type { Score } from '../../core/score.ts';
 import { Secrets } from '../../core/secrets.ts';
 import { suggestion } from '../../core/text.ts';
-import { calibrate, calibrationVerdict } from '../../gate/calibration.ts';
+import { calibrationVerdict } from '../../gate/calibration.ts';
 import { type LabelOptions, readLabels } from '../../gate/calibration-labels.ts';
-import { scoreLabelled } from '../../gate/calibration-scoring.ts';
-import type { JudgmentCache } from '../../models/judging.ts';
+import { type Measured, measureFile, measureMarks } from '../../gate/calibration-measure.ts';
 import { calibrationText } from '../../report/calibration-view.ts';
-import { storeExists, storeLocation } from '../../store/store.ts';
+import { type Store, storeExists, storeLocation } from '../../store/store.ts';
 import { loadSuite } from '../../suite/load.ts';
 import { catchStrayErrors } from '../../suite/stray-errors.ts';
 import { SETTING_RULES } from '../../suite/validate.ts';
@@ -21,43 +19,36 @@ interface CalibrateOptions extends CommonOptions, LabelOptions {
   concurrency?: number;
 }
 
+const LABEL_FLAGS = ['reply', 'label', 'input', 'contexts', 'pass', 'fail'] as const;
 const EXIT_OF = { pass: EXIT.fine, fail: EXIT.finding, inconclusive: EXIT.inconclusive };
 
 export default async function calibrateCommand(
   output: Output,
   suitePath: string,
-  labelsPath: string,
+  labelsPath: string | undefined,
   options: CalibrateOptions,
 ): Promise<number> {
   const { minKappa, concurrency } = options;
   if (minKappa !== undefined && minKappa > 1) throw badInput('--min-kappa must be from 0 to 1, such as 0.6.');
   if (concurrency !== undefined) SETTING_RULES.concurrency(concurrency, '--concurrency');
+  const columnFlag = LABEL_FLAGS.find((flag) => options[flag] !== undefined);
+  if (labelsPath === undefined && columnFlag)
+    throw badInput(`--${columnFlag} says how to read a labelled file. Name one, or leave it out to use the marks.`);
   // Loading the suite moves to its folder, so the paths from the command line are used first.
   const location = storeLocation(options.store);
-  const { columns, runs } = await readLabels(labelsPath, options);
-  const { suite } = await loadSuite(suitePath);
+  const file = labelsPath === undefined ? undefined : await readLabels(labelsPath, options);
+  if (!file && !storeExists(location))
+    throw badInput(`There is no store at ${location} to take marks from. Name a labelled file, or give --store.`);
+  const loaded = (await loadSuite(suitePath)).suite;
+  const suite = { ...loaded, concurrency: concurrency ?? loaded.concurrency };
   const chosen = selectChecks(suitePath, suite.checks ?? [], options.check);
 
-  const secrets = Secrets.fromEnvironment();
-  const labelled = runs.map((row) => ({ ...row, run: secrets.redact(row.run) }));
-  const score = (cache?: JudgmentCache) =>
-    scoreLabelled(
-      { ...suite, concurrency: concurrency ?? suite.concurrency },
-      chosen,
-      labelled.map(({ run }) => run),
-      cache,
-    );
-  const release = catchStrayErrors((message) => output.warn(secrets.redactText(message)));
-  const scoring = storeExists(location) ? withStore(location, 'write', (store) => score(store.judgments)) : score();
-  const { scores, spent } = await scoring.finally(release);
+  const release = catchStrayErrors((message) => output.warn(Secrets.fromEnvironment().redactText(message)));
+  const measure = (store?: Store): Promise<Measured> =>
+    file ? measureFile(suite, chosen, file.runs, store?.judgments) : measureMarks(suite, chosen, store as Store);
+  const measured = await (storeExists(location) ? withStore(location, 'write', measure) : measure()).finally(release);
 
-  const checks = chosen.map((_, index) =>
-    calibrate(
-      labelled,
-      scores.map((row) => row[index] as Score),
-    ),
-  );
-  const report = { ...calibrationVerdict(checks, minKappa), rows: runs.length, columns, checks, spent };
+  const report = { ...calibrationVerdict(measured.checks, minKappa), columns: file?.columns ?? null, ...measured };
   output.result(report, () => calibrationText(report));
   return EXIT_OF[report.verdict];
 }

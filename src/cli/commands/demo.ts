@@ -58,6 +58,7 @@ export default async function demo(output: Output, options: CommonOptions): Prom
     await scene('Pin keeps the failure as a test that needs no database.', 'pin', run);
     output.say('', `Explore the store: ${output.command('show', run)}`);
   } else output.say('', 'No check failed with this model, so there is no failure to reproduce.');
+  output.say(`See it in a browser: ${output.command('serve', '--suite', suite)}`);
 
   if (output.json) output.result({ store: location, run: run ?? null, commands }, () => []);
   if (commands.some(({ exitCode }) => exitCode === EXIT.couldNotRun)) return EXIT.couldNotRun;

@@ -25,6 +25,7 @@ const NOUNS: Record<string, string> = {
   attempt: 'abandoned attempt',
   scores: 'score sheet',
   judgment: 'cached judgment',
+  mark: 'mark',
   code: 'code snapshot',
   spans: 'span list',
 };

@@ -55,7 +55,9 @@ export default function replayCommand(output: Output, name: string, options: Opt
     if (!world) {
       const result = await replay(store, recorded, loaded, { rerun });
       const how = rerun ? 'against the recorded model calls' : undefined;
-      output.result({ ...result, run: id, output: result.run.output, ...changes }, () =>
+      const { messages, output: reply } = result.run;
+      const steps = result.run.steps.map(({ id, parent, kind, name, after }) => ({ id, parent, kind, name, after }));
+      output.result({ ...result, run: id, messages, steps, output: reply, ...changes }, () =>
         replayText(result, changes, how),
       );
       return result.reproduced ? EXIT.fine : EXIT.finding;

@@ -1,3 +1,4 @@
+import { realpathSync, statSync } from 'node:fs';
 import { badInput } from '../../core/errors.ts';
 import { alertRoutes } from '../../server/routes/alerts.ts';
 import { approvalRoutes } from '../../server/routes/approvals.ts';
@@ -15,6 +16,7 @@ import { withStore } from '../with-store.ts';
 
 interface ServeOptions extends CommonOptions, MonitorFlags, ServerFlags {
   quietSeconds: number;
+  suite?: string[];
 }
 
 export default async function serve(output: Output, flags: ServeOptions): Promise<number> {
@@ -28,7 +30,7 @@ export default async function serve(output: Output, flags: ServeOptions): Promis
     alertRoutes,
     langfuseRoutes,
     recorderRoutes,
-    viewer({ storeFlag: output.storeFlag }),
+    viewer({ suites: [...new Set(flags.suite?.map(realSuite))], storeFlag: output.storeFlag }),
   ];
   if (flags.monitor || flags.schedule || flags.webhook !== undefined)
     parts.push(await (await import('../monitor-flags.ts')).monitoringFor(flags, location, options.log));
@@ -45,4 +47,9 @@ export default async function serve(output: Output, flags: ServeOptions): Promis
     await server.close();
     return EXIT.fine;
   });
+}
+
+function realSuite(path: string): string {
+  if (statSync(path, { throwIfNoEntry: false })?.isFile()) return realpathSync(path);
+  throw badInput(`--suite: there is no suite at ${path}. Check the path.`);
 }

@@ -8,6 +8,7 @@ export function declareServing(command: Declare): void {
     .option('--allow-host <name>', 'a host name to answer to, as behind a reverse proxy; repeatable', repeated)
     .option('--quiet-seconds <s>', 'seal a trace once no span has come for this long', number, 10)
     .option('--rate-limit <n>', 'requests a second for each token (default: 5000)', number)
+    .option('--suite <file>', 'let the viewer start drift, replay and explain with this suite; repeatable', repeated)
     .option('--monitor <suite>', "run this suite's checks on incoming runs, and alert; repeatable", repeated)
     .option('--schedule <suite=when>', "run a suite by cron or interval, as in 'canary.yaml=15m'; repeatable", repeated)
     .option('--webhook <url>', 'post alerts here too (default: $INQUEST_WEBHOOK_URL)');

@@ -53,8 +53,8 @@ export function declareTesting(command: Declare): void {
     .option('--suite <file>', "use this suite's gate (default: the one sealed with the experiment)")
     .option('--check <name>', "count only this check's scores; repeatable", repeated);
   command(
-    'calibrate <suite> <labels>',
-    "measure a suite's checks against a labelled file",
+    'calibrate <suite> [labels]',
+    "measure a suite's checks against a labelled file, or the scores marked in the viewer",
     () => import('../commands/calibrate.ts'),
   )
     .option('--check <name>', 'only this top-level check; repeatable', repeated)
