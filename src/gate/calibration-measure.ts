@@ -10,7 +10,7 @@ import type { Spent } from '../suite/spend.ts';
 import type { Suite } from '../suite/suite.ts';
 import { type Calibration, calibrate, type Labelled } from './calibration.ts';
 import type { LabelledRun } from './calibration-labels.ts';
-import { scoreLabelled } from './calibration-scoring.ts';
+import { scoreLabelled, scoreQuestions } from './calibration-scoring.ts';
 
 export interface Measured {
   rows: number;
@@ -29,10 +29,9 @@ export async function measureFile(
   cache?: JudgmentCache,
 ): Promise<Measured> {
   const secrets = Secrets.fromEnvironment();
-  const runs = labelled.map(({ run }) => secrets.redact(run));
-  const questionAt = (index: number) => ({ run: runs[index] as LabelledRun['run'], checks });
-  const { scores, spent } = await scoreLabelled(suite, runs.length, questionAt, cache);
-  const rows = labelled.map(({ run: _run, ...row }, index) => ({ ...row, reply: runs[index]?.output ?? '' }));
+  const rows = labelled.map((row) => ({ ...row, run: secrets.redact(row.run) }));
+  const runs = rows.map(({ run }) => run);
+  const { scores, spent } = await scoreLabelled(suite, checks, runs, cache);
   const scoresOf = (check: number): Score[] => scores.map((row) => row[check] as Score);
   return { rows: rows.length, checks: checks.map((_, index) => calibrate(rows, scoresOf(index))), notes: [], spent };
 }
@@ -61,7 +60,7 @@ export async function measureMarks(suite: Suite, checks: readonly Check[], store
     const peer = async (caseId: string) => (experiment ? store.trial(experiment, caseId, trial ?? 0) : undefined);
     return { run, earlier, peer, checks: [named(mark.check) as Check] };
   };
-  const { scores, spent } = await scoreLabelled(suite, marks.length, questionAt, store.judgments);
+  const { scores, spent } = await scoreQuestions(suite, marks.length, questionAt, store.judgments);
 
   const names = [...new Set(checks.map(({ name }) => name))];
   const unmarked = names.filter((name) => !marks.some(({ check }) => check === name));
@@ -70,7 +69,7 @@ export async function measureMarks(suite: Suite, checks: readonly Check[], store
     return calibrate(
       found.map(([index, { run, expected }]) => ({
         ...{ row: index + 1, line: null, label: expected },
-        ...{ run, reply: replies[index] ?? '' },
+        ...{ marked: run, run: { output: replies[index] ?? '' } },
       })),
       // The check's own score comes last. A run that was cut short has only the score that says so.
       found.map(([index]) => ({ ...(scores[index]?.at(-1) as Score), check })),

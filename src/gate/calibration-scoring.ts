@@ -15,8 +15,18 @@ export interface Question extends Pick<Scoring, 'earlier' | 'peer'> {
   checks: readonly Check[];
 }
 
+/** Asks all the checks about each run. */
+export function scoreLabelled(
+  suite: Suite,
+  checks: readonly Check[],
+  runs: readonly Run[],
+  cache?: JudgmentCache,
+): Promise<{ scores: Score[][]; spent: Spent }> {
+  return scoreQuestions(suite, runs.length, (index) => ({ run: runs[index] as Run, checks }), cache);
+}
+
 /** Each run's scores, in the order of its checks, under the suite's concurrency, time limit and spending cap. */
-export async function scoreLabelled(
+export async function scoreQuestions(
   suite: Suite,
   count: number,
   questionAt: (index: number) => Question | Promise<Question>,

@@ -8,12 +8,16 @@ type Unscored = Exclude<Score['outcome'], Label>;
 
 /** A row of a file, or a mark on a stored run. */
 export interface Labelled extends Pick<LabelledRun, 'row' | 'line' | 'label'> {
-  /** The id of the run that was marked. */
-  run?: string;
-  reply: string;
+  run: { output: string };
+  /** The id of the stored run. */
+  marked?: string;
 }
 
-export type Example = Labelled & Pick<Score, 'outcome' | 'reason' | 'value'>;
+export interface Example extends Pick<Labelled, 'row' | 'line' | 'label'>, Pick<Score, 'outcome' | 'reason' | 'value'> {
+  reply: string;
+  /** For a mark: the id of its run. */
+  run?: string | undefined;
+}
 
 /** How one check agrees with the labels. Every figure is over the rows that it passed or failed. */
 export interface Calibration {
@@ -39,9 +43,9 @@ const MAX_UNKNOWN_SHARE = 0.1;
 
 /** `scores` holds one check's score for each row, in the same order. */
 export function calibrate(rows: readonly Labelled[], scores: readonly Score[]): Calibration {
-  const all = rows.map(({ reply, ...labelled }, index): Example => {
+  const all = rows.map(({ row, line, label, run, marked }, index): Example => {
     const { outcome, reason, value } = scores[index] as Score;
-    return { ...labelled, outcome, reason, value, reply: clip(reply, 200) };
+    return { row, line, run: marked, label, outcome, reason, value, reply: clip(run.output, 200) };
   });
   const withOutcome = (wanted: Score['outcome']): Example[] => all.filter(({ outcome }) => outcome === wanted);
   const cell = (outcome: Label, wanted: Label): number =>

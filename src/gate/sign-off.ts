@@ -20,6 +20,9 @@ export interface SignOff {
   decision: Decision | null;
 }
 
+/** How the objection of a pending sign-off starts. */
+export const SIGN_OFF_NEEDED = 'sign-off is needed: ';
+
 type Planned = Pick<Experiment, 'plan' | 'planned'>;
 
 /** The agent's models as they named themselves. Where it ran and none was seen, the one that its setup names. */
@@ -67,7 +70,7 @@ export function judgeSignOff(
   }
   const change = modelChange(experiment, tally, accepted);
   if (change)
-    return { signOff: { status: 'pending', ...facts }, objections: doubt(`sign-off is needed: ${change}`), notes: [] };
+    return { signOff: { status: 'pending', ...facts }, objections: doubt(SIGN_OFF_NEEDED + change), notes: [] };
   const notes = accepted
     ? []
     : ['no sign-off is needed: there is no baseline or earlier experiment to compare the model with'];

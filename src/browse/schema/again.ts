@@ -49,7 +49,7 @@ export type Divergence = z.infer<typeof Divergence>;
 export const ReplaySide = z
   .object({
     outcome: Outcome,
-    messages: z.array(z.object({ role: z.string(), content: z.string() })),
+    messages: z.array(z.object({ role: z.enum(['system', 'user', 'assistant', 'tool']), content: z.string() })),
     steps: z.array(StepName.extend({ parent: z.number().nullable(), after: z.number() })),
     scores: z.array(z.object({ check: z.string(), outcome: Outcome, reason: z.string() })),
   })

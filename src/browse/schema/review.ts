@@ -71,7 +71,7 @@ export const Review = z
   .object({
     /** Each list holds the newest, up to a limit. */
     awaiting: z.array(AwaitingSignOff),
-    moreAwaiting: z.boolean(),
+    moreAwaiting: z.number(),
     decided: z.array(Decision.extend({ name: z.string() })),
     marks: z.array(
       z.object({

@@ -59,5 +59,7 @@ export async function runChild(
   if (isObject(printed) && printed.run === run) return printed;
   // What comes before the command's own last words is the agent's logging.
   const [, said] = /.*^error: (.+)/ms.exec(stderr) ?? [];
-  throw badInput(said?.trim() ?? `It ended (${child.signalCode ?? `exit ${child.exitCode}`}) with no result. ${remedy}`);
+  throw badInput(
+    said?.trim() ?? `It ended (${child.signalCode ?? `exit ${child.exitCode}`}) with no result. ${remedy}`,
+  );
 }

@@ -1,5 +1,5 @@
-import { messageOf } from '../../core/errors.ts';
 import type { Again } from '../../browse/schema/again.ts';
+import { messageOf } from '../../core/errors.ts';
 import { Refusal } from '../../ingest/http-body.ts';
 import type { ServerContext } from '../context.ts';
 

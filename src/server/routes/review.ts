@@ -1,5 +1,6 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import { Mark, MarkRequest, SignOffChoice } from '../../browse/schema/review.ts';
+import { review } from '../../browse/review.ts';
+import { Mark, MarkRequest, Review, SignOffChoice } from '../../browse/schema/review.ts';
 import { signOffChoice } from '../../browse/sign-off-choice.ts';
 import { markScore } from '../../gate/mark.ts';
 import { Refusal } from '../../ingest/http-body.ts';
@@ -8,7 +9,9 @@ import { type Browsing, view } from '../browsing.ts';
 import { IdParam, json, REFUSALS, smallJson } from '../schema.ts';
 
 export function reviewRoutes(browsing: Browsing): void {
-  const { store } = browsing;
+  const { store, catalog } = browsing;
+  const summary = 'The sign-offs that are awaited, the latest that were decided, and the marks by check';
+  view(browsing, { path: '/api/review', summary, answer: Review }, () => review(catalog));
   view(
     browsing,
     {

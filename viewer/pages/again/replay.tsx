@@ -1,0 +1,88 @@
+import type { ReactNode } from 'react';
+import type { ReplayResult, ReplaySide } from '../../../src/browse/schema/again.ts';
+import { plural } from '../../ui/format.ts';
+import { Card } from '../../ui/page.tsx';
+import { Badge, Callout } from '../../ui/status.tsx';
+import { ChangeList } from './changes.tsx';
+import { Differences } from './differences.tsx';
+import { Turns } from './turns.tsx';
+
+export function ReplayView({ result }: { result: ReplayResult }): ReactNode {
+  return (
+    <>
+      <Headline {...result} />
+      <Card title="Turn by turn" flush>
+        <Turns {...result} />
+      </Card>
+      <Scores {...result} />
+    </>
+  );
+}
+
+function Headline({ reproduced, recorded, today, divergences, notes, code, setup }: ReplayResult): ReactNode {
+  const [first] = divergences;
+  const miss = divergences.find(({ kind }) => kind === 'miss');
+  const outcome =
+    today.outcome === recorded.outcome
+      ? `the outcome is ${today.outcome}, as recorded`
+      : `the outcome is ${today.outcome}, and was ${recorded.outcome}`;
+  const remarks = [
+    ...(divergences.length > 1 ? [`It has ${plural(divergences.length - 1, 'later difference')}.`] : []),
+    ...(miss ? ['A call has no recording, so the replay stopped there and the checks did not run.'] : []),
+    ...(code?.length ? [`The code differs from the recording's: ${code.join('; ')}.`] : []),
+    ...(setup?.length ? [`The recorded setup was used, not today's: ${setup.join('; ')}.`] : []),
+    ...notes,
+  ];
+  return (
+    <Callout tone={reproduced ? 'good' : 'bad'} title={`${reproduced ? 'Reproduced' : 'Diverged'}: ${outcome}`}>
+      {reproduced && <p>Today's agent took the same steps and gave the same replies.</p>}
+      {first && <p className="said">First, {first.message}.</p>}
+      {miss && miss !== first && <Differences title="Where it stopped" divergence={miss} />}
+      {remarks.length > 0 && <ChangeList changes={remarks} />}
+    </Callout>
+  );
+}
+
+function Scores({ recorded, today }: ReplayResult): ReactNode {
+  const scoreOf = ({ scores }: ReplaySide, name: string) => scores.find(({ check }) => check === name);
+  const rank = (name: string): number => {
+    const [then, now] = [scoreOf(recorded, name)?.outcome, scoreOf(today, name)?.outcome];
+    return Number(then !== now) * 2 + Number(then !== 'pass' && then !== 'skipped');
+  };
+  const checks = [...new Set([...recorded.scores, ...today.scores].map(({ check }) => check))];
+  if (checks.length === 0) return null;
+  const cell = (side: ReplaySide, name: string): ReactNode => {
+    const score = scoreOf(side, name);
+    if (!score) return <span className="muted">Not run</span>;
+    const isQuiet = score.outcome === 'pass' || score.outcome === 'skipped';
+    return (
+      <>
+        <Badge status={score.outcome} /> {!isQuiet && <span className="said small">{score.reason}</span>}
+      </>
+    );
+  };
+  return (
+    <Card title="Scores then and now" flush>
+      <table className="then-now">
+        <thead>
+          <tr>
+            <th scope="col">Check</th>
+            <th scope="col">Recorded</th>
+            <th scope="col">Today</th>
+          </tr>
+        </thead>
+        <tbody>
+          {checks
+            .sort((a, b) => rank(b) - rank(a))
+            .map((name) => (
+              <tr key={name}>
+                <th scope="row">{name}</th>
+                <td>{cell(recorded, name)}</td>
+                <td>{cell(today, name)}</td>
+              </tr>
+            ))}
+        </tbody>
+      </table>
+    </Card>
+  );
+}

@@ -1,0 +1,79 @@
+import '../../ui/conversation.css';
+import { type ReactNode, useState } from 'react';
+import type { ReplayResult, ReplaySide } from '../../../src/browse/schema/again.ts';
+import { Message } from '../../ui/message.tsx';
+import { Badge } from '../../ui/status.tsx';
+import { Differences } from './differences.tsx';
+import { Some } from './some.tsx';
+
+type Step = ReplaySide['steps'][number];
+const DEEPEST = 6;
+
+/** A row for each message, with the steps that led up to it, so that both sides stay level. */
+export function Turns({ recorded, today, divergences: [first] }: ReplayResult): ReactNode {
+  const last = Math.max(
+    first?.after ?? 0,
+    ...[recorded, today].map(({ messages, steps }) => Math.max(messages.length - 1, steps.at(-1)?.after ?? 0)),
+  );
+  return (
+    <>
+      <div className="turn turn-head" aria-hidden="true">
+        <span>Recorded</span>
+        <span>Today</span>
+      </div>
+      <Some items={[...Array(last + 1).keys()]} most={30} noun="message" around={first?.after ?? 0}>
+        {(position) => {
+          const here = first?.after === position ? first : undefined;
+          const common = { position, marksReply: here?.kind === 'reply' };
+          return (
+            <div key={position} className={here ? 'turn diverges' : 'turn'}>
+              {here && <Differences title="First divergence" divergence={here} />}
+              <Side {...common} name="Recorded" side={recorded} markedStep={here?.recorded?.id} />
+              <Side {...common} name="Today" side={today} markedStep={here?.step?.id} />
+            </div>
+          );
+        }}
+      </Some>
+    </>
+  );
+}
+
+interface SideProps {
+  name: string;
+  side: ReplaySide;
+  position: number;
+  markedStep: number | undefined;
+  marksReply: boolean;
+}
+
+function Side({ name, side, position, markedStep, marksReply }: SideProps): ReactNode {
+  const [open, setOpen] = useState(false);
+  const message = side.messages[position];
+  const steps = side.steps.filter(({ after }) => after === position);
+  const depthOf = ({ parent }: Step, depth = 0): number => {
+    const above = parent === null ? undefined : side.steps[parent];
+    return above && depth < DEEPEST ? depthOf(above, depth + 1) : depth;
+  };
+  return (
+    <div className="side">
+      <span className="side-name">{name}</span>
+      <Some items={steps} most={12} noun="step" around={steps.findIndex(({ id }) => id === markedStep)}>
+        {(step) => (
+          <div key={step.id} className="light-step small" style={{ marginLeft: 20 + depthOf(step) * 14 }}>
+            <span className="muted">{step.kind}</span> <code className="said">{step.name}</code>{' '}
+            {step.id === markedStep && <Badge status="fail" label="Differs" />}
+          </div>
+        )}
+      </Some>
+      {message && (
+        <Message
+          message={message}
+          notes={marksReply ? [{ outcome: 'fail', label: 'Differs' }] : []}
+          open={open}
+          toggle={() => setOpen(!open)}
+        />
+      )}
+      {!message && position === side.messages.length && <p className="muted small ended">No further message</p>}
+    </div>
+  );
+}
