@@ -18,7 +18,7 @@ export function ChangeList({ changes }: { changes: string[] | null }): ReactNode
 
 export function Changes({ of }: { of: Record<string, string[] | null> }): ReactNode {
   return (
-    <dl className="changes">
+    <dl className="named-facts">
       {Object.entries(of).flatMap(([name, changes]) => [
         <dt key={name}>{name}</dt>,
         <dd key={`${name} changes`}>

@@ -55,7 +55,7 @@ function Side({ name, side, position, markedStep, marksReply }: SideProps): Reac
     return above && depth < DEEPEST ? depthOf(above, depth + 1) : depth;
   };
   return (
-    <div className="side">
+    <div className="turn-side">
       <span className="side-name">{name}</span>
       <Some items={steps} most={12} noun="step" around={steps.findIndex(({ id }) => id === markedStep)}>
         {(step) => (

@@ -56,7 +56,7 @@ function Awaiting(experiment: AwaitingSignOff): ReactNode {
           {shortId(id)} · run {author && `by ${author}`} on {dateTime(startedAt)}
         </span>
       </div>
-      <dl className="changes">
+      <dl className="named-facts">
         <dt>Why</dt>
         <dd className="said">{why.replace(/^./, (first) => first.toUpperCase())}</dd>
         <dt>Setup</dt>
