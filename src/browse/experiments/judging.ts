@@ -1,6 +1,7 @@
 import { plural } from '../../core/text.ts';
 import { heldAgainst } from '../../gate/accepted-model.ts';
 import type { Standing } from '../../gate/sign-off.ts';
+import type { Results } from '../../gate/tally.ts';
 import { type Judged, resultsOf, type Summary, summarise } from '../../gate/verdict.ts';
 import type { Catalog } from '../catalog.ts';
 import type { Status } from '../schema/common.ts';
@@ -21,11 +22,13 @@ export interface Judgement {
 export async function judge(catalog: Catalog, reading: Reading, pause: Pause): Promise<Judgement> {
   const { experiment, tally, tampered } = reading;
   const { baseline, lostBaseline } = await baselineOf(catalog, experiment.plan?.baseline, pause);
-  const standing = await unlessBroken(standingOf(catalog, reading));
+  await pause();
+  const results = baseline && resultsOf(baseline.experiment, baseline.tally);
+  const standing = await unlessBroken(standingOf(catalog, reading, results));
   await pause();
   const summary = summarise({
     ...{ experiment, tally, gate: experiment.plan?.gate ?? null, lostBaseline, standing },
-    baseline: baseline && resultsOf(baseline.experiment, baseline.tally),
+    baseline: results,
   });
   const { verdict, reasons } = summary;
   const known = { summary, baseline, imported: standing?.imported ?? false };
@@ -64,10 +67,11 @@ async function baselineOf(
   return { lostBaseline: `its baseline, experiment ${id}, ${why}, so the comparison with it cannot be repeated` };
 }
 
-async function standingOf({ store }: Catalog, { experiment }: Reading): Promise<Standing> {
+async function standingOf({ store }: Catalog, { experiment }: Reading, baseline?: Results): Promise<Standing> {
   const decision = await store.decision(experiment.id);
   if (!experiment.plan?.gate?.signOff) return { decision };
-  // The plan sealed what its baseline, if any, made of the accepted model.
-  const accepted = (await heldAgainst(store, experiment)).model ?? undefined;
+  // The plan sealed what the baseline made of the accepted model. Only a decision on the baseline can change that.
+  const decided = baseline && (await store.decision(baseline.experiment)) ? baseline : undefined;
+  const accepted = (await heldAgainst(store, experiment, decided)).model ?? undefined;
   return { decision, accepted, imported: (await store.importedExperiments()).has(experiment.id) };
 }

@@ -4,13 +4,14 @@ import type { Capped, ExperimentDetail, GroupRate } from '../../../src/browse/sc
 import { address, type Query, report } from '../../api.ts';
 import { count, percent } from '../../ui/format.ts';
 import { Card } from '../../ui/page.tsx';
+import { RunLink } from '../run/links.tsx';
 import { GRID_ID } from './grid.tsx';
-import { LeftOut, RateBar, RunLink } from './parts.tsx';
+import { LeftOut, RateBar } from './parts.tsx';
 
 export function Breakdowns({ detail }: { detail: ExperimentDetail }): ReactNode {
   const { checks, categories, personas, flaky } = detail;
   return (
-    <div className="columns">
+    <div className="breakdowns">
       <Rates
         title="Checks"
         head="Check"
@@ -113,7 +114,7 @@ function Flaky({ flaky }: Pick<ExperimentDetail, 'flaky'>): ReactNode {
           {flaky.items.map(({ name, objection, passed, runs }) => (
             <tr key={name}>
               <th scope="row">
-                <RunLink run={objection?.run ?? ''}>{name}</RunLink>
+                <RunLink id={objection?.run ?? ''}>{name}</RunLink>
               </th>
               <td className="number">
                 {count(passed)} of {count(runs)}

@@ -11,8 +11,9 @@ import { count, dateTime, plural, shortId } from '../../ui/format.ts';
 import { Card, Page } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Badge, Callout, LOOKS } from '../../ui/status.tsx';
+import { RunLink } from '../run/links.tsx';
 import { Differences, PairedTest } from './differences.tsx';
-import { CRUMBS, LeftOut, Reasons, RunLink } from './parts.tsx';
+import { CRUMBS, LeftOut, Reasons } from './parts.tsx';
 
 export function ComparisonPage(): ReactNode {
   const { id = '' } = useParams();
@@ -130,17 +131,20 @@ function Changes({
               <tr key={change.name}>
                 <th scope="row">
                   {change.name}
-                  <div className="small muted">{change.objection}</div>
+                  <div className="small muted">
+                    {change.objection && (title === 'Fixed' ? `Was: ${change.objection}` : change.objection)}
+                  </div>
                 </th>
                 {(['before', 'after'] as const).map((when) => {
                   const { run, status, passed, runs } = change[when];
                   return (
                     <td key={when} className="side">
-                      <RunLink run={run}>
+                      <RunLink id={run}>
                         <span className="unseen">
                           {change.name} {when}:{' '}
                         </span>
-                        <Badge status={status} bare /> {runs > 1 ? `${passed} of ${runs}` : 'Run'}
+                        <Badge status={status} bare />
+                        {runs > 1 ? `${passed} of ${runs}` : 'Run'}
                       </RunLink>
                     </td>
                   );

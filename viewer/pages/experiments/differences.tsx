@@ -4,7 +4,8 @@ import { pValue } from '../../../src/gate/objection.ts';
 import { path } from '../../api.ts';
 import { count, dollars, duration, percent, plural, shortId, UNKNOWN } from '../../ui/format.ts';
 import { Card, Scrolls } from '../../ui/page.tsx';
-import { LinkIfHeld, RunLink, VerdictBadge } from './parts.tsx';
+import { RunLink } from '../run/links.tsx';
+import { LinkIfHeld, VerdictBadge } from './parts.tsx';
 
 interface Props {
   comparison: ExperimentComparison;
@@ -139,10 +140,12 @@ function Cases({ list }: { list: ExperimentComparison['added'] }): ReactNode {
   return (
     <div className="row">
       {list.items.map(({ name, run, status }) => (
-        <RunLink key={name} run={run}>
-          {name}
-          {status !== 'pass' && ` (${status})`}
-        </RunLink>
+        <span key={name}>
+          <RunLink id={run}>
+            {name}
+            {status !== 'pass' && ` (${status})`}
+          </RunLink>
+        </span>
       ))}
       {more(list)}
     </div>

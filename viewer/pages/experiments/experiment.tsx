@@ -7,9 +7,10 @@ import { Card, Page, Stats } from '../../ui/page.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Badge, LOOKS } from '../../ui/status.tsx';
 import { SignOff } from '../review/sign-off.tsx';
+import { holds } from '../run/links.tsx';
 import { Breakdowns } from './breakdowns.tsx';
 import { CaseGrid } from './grid.tsx';
-import { CRUMBS, canOpen, intervalText, VerdictBadge } from './parts.tsx';
+import { CRUMBS, intervalText, VerdictBadge } from './parts.tsx';
 import { Trend } from './trend.tsx';
 import { Verdict } from './verdict.tsx';
 
@@ -39,7 +40,7 @@ function Experiment({ detail }: { detail: ExperimentDetail }): ReactNode {
           Compare with {baseline?.isStored ? 'its baseline' : 'the one before'}
         </Link>
       )}
-      {auditPage && canOpen(auditPage) && <Link to={auditPage}>Counterfactual audit</Link>}
+      {auditPage && holds(auditPage) && <Link to={auditPage}>Counterfactual audit</Link>}
       {!report && <Link to={address('/runs', { experiment: id })}>Its runs</Link>}
     </>
   );

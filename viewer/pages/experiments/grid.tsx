@@ -8,7 +8,7 @@ import { Card } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Badge, LOOKS } from '../../ui/status.tsx';
 import { type Column, VirtualTable } from '../../ui/virtual-table.tsx';
-import { RunLink } from './parts.tsx';
+import { RunLink } from '../run/links.tsx';
 
 export const GRID_ID = 'cases';
 const TYPING_MS = 200;
@@ -17,15 +17,21 @@ const FILTERS = ['show', 'category', 'check', 'search'];
 const CASE: Column<CaseRow> = {
   key: 'case',
   head: 'Case',
-  className: 'fills',
   cell: ({ name, category, flaky, objection }) => (
-    <>
-      <div className="one-line" title={name}>
-        {objection ? <RunLink run={objection.run}>{name}</RunLink> : name}
-        <span className="small muted">{[category, flaky && 'flaky'].map((word) => word && ` · ${word}`)}</span>
-      </div>
-      <div className="one-line small muted">{objection?.text}</div>
-    </>
+    <div className="one-line case-name" title={name}>
+      {objection ? <RunLink id={objection.run}>{name}</RunLink> : name}
+      <span className="small muted">{[category, flaky && 'flaky'].map((word) => word && ` · ${word}`)}</span>
+    </div>
+  ),
+};
+const WHY: Column<CaseRow> = {
+  key: 'why',
+  head: 'What went wrong',
+  className: 'fills wide-only',
+  cell: ({ objection }) => (
+    <div className="one-line small muted" title={objection?.text}>
+      {objection?.text}
+    </div>
   ),
 };
 const PASSED: Column<CaseRow> = {
@@ -98,7 +104,7 @@ export function CaseGrid({ detail }: { detail: ExperimentDetail }): ReactNode {
         <VirtualTable
           label="Grid of cases"
           query={query}
-          columns={[CASE, ...runs, PASSED]}
+          columns={[CASE, ...runs, PASSED, WHY]}
           keyOf={({ name }) => name}
           empty={<Empty title={isFiltered ? 'No case matches these filters' : 'No run has finished yet'} />}
         />
@@ -118,7 +124,7 @@ function Cells({ experiment, group }: { experiment: string; group: CaseRow['grou
   return (
     <div className="cells">
       {items.map(({ run, status, trial }) => (
-        <RunLink key={run} run={run}>
+        <RunLink key={run} id={run}>
           <Badge
             status={status}
             label={`${LOOKS[status].word}: ${group.case}${trial === null ? '' : `, trial ${trial}`}`}

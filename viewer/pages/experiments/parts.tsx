@@ -1,26 +1,17 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Capped, ExperimentRow } from '../../../src/browse/schema/experiments.ts';
-import { path, report } from '../../api.ts';
 import { count, percent } from '../../ui/format.ts';
 import { Badge } from '../../ui/status.tsx';
+import { holds } from '../run/links.tsx';
 
 const KINDS = { explore: 'Search', audit: 'Audit', import: 'Not scored', suite: undefined };
 
 export const CRUMBS = [{ to: '/experiments', label: 'Experiments' }];
 
-/** False in a report that does not hold that page. */
-export function canOpen(to: string): boolean {
-  return !report || Object.hasOwn(report.answers, `/api${to}`);
-}
-
 /** A link, or in a report that does not hold its page, the same without one. */
 export function LinkIfHeld({ to, children }: { to: string; children: ReactNode }): ReactNode {
-  return canOpen(to) ? <Link to={to}>{children}</Link> : <span>{children}</span>;
-}
-
-export function RunLink({ run, children }: { run: string; children: ReactNode }): ReactNode {
-  return <LinkIfHeld to={path`/runs/${run}`}>{children}</LinkIfHeld>;
+  return holds(to) ? <Link to={to}>{children}</Link> : <span>{children}</span>;
 }
 
 export function isUnfinished({ finished, planned }: ExperimentRow): boolean {
@@ -34,12 +25,12 @@ export function VerdictBadge({ row }: { row: ExperimentRow }): ReactNode {
   return <Badge status={status} label={label} />;
 }
 
-/** The gate's reasons are written to follow a verdict on one line. */
+/** A reason may also begin with a check's name, whose case must stay. */
+const PLAIN_START =
+  /^(an?|the|only|its?|no|not|nothing|this|what|category|case|cost|latency|sign-off|imported|approved|rejected) /;
+
 export function sentence(reason: string): string {
-  return reason.replace(
-    /^(a|the|only|its?|no|nothing|not|this|category|case|cost|latency|sign-off|imported|what|approved|rejected) /,
-    (word) => word.charAt(0).toUpperCase() + word.slice(1),
-  );
+  return PLAIN_START.test(reason) ? reason.charAt(0).toUpperCase() + reason.slice(1) : reason;
 }
 
 export function Reasons({ reasons }: { reasons: string[] }): ReactNode {

@@ -8,7 +8,8 @@ import { dateTime, percent, plural } from '../../ui/format.ts';
 import { Card } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { LOOKS } from '../../ui/status.tsx';
-import { canOpen, intervalText } from './parts.tsx';
+import { holds } from '../run/links.tsx';
+import { intervalText } from './parts.tsx';
 
 const DAY_MS = 86_400_000;
 
@@ -36,7 +37,7 @@ function TrendChart({ rows, detail }: { rows: ExperimentRow[]; detail: Experimen
     startOf(id).toLocaleString('en-GB', isOneDay ? { timeStyle: 'short' } : { day: 'numeric', month: 'short' });
   const open = (id: unknown): void => {
     const to = path`/experiments/${String(id)}`;
-    if (id !== undefined && canOpen(to)) void navigate(to);
+    if (id !== undefined && holds(to)) void navigate(to);
   };
   const mark = ({ cx = 0, cy = 0, payload }: { cx?: number; cy?: number; payload?: ExperimentRow }): ReactNode => {
     const { tone, shape } = LOOKS[payload?.status ?? 'unchecked'];

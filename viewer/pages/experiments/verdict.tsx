@@ -4,7 +4,8 @@ import { path, report } from '../../api.ts';
 import { Command } from '../../ui/command.tsx';
 import { count, dateTime, plural } from '../../ui/format.ts';
 import { Badge, Callout, LOOKS } from '../../ui/status.tsx';
-import { isUnfinished, LinkIfHeld, Reasons, RunLink } from './parts.tsx';
+import { RunLink } from '../run/links.tsx';
+import { isUnfinished, LinkIfHeld, Reasons } from './parts.tsx';
 
 /** Nothing says that a process has stopped, so a run that began this recently stands for one that has not. */
 const RECENT_MS = 5 * 60_000;
@@ -42,7 +43,9 @@ export function Verdict({ detail }: { detail: ExperimentDetail }): ReactNode {
           {failures.items.map(({ name, status: own, objection }) => (
             <div key={name} className="failure">
               <Badge status={own} />
-              <RunLink run={objection?.run ?? ''}>{name}</RunLink>
+              <span>
+                <RunLink id={objection?.run ?? ''}>{name}</RunLink>
+              </span>
               <span className="said muted">{objection?.text}</span>
             </div>
           ))}
