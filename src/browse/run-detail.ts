@@ -8,6 +8,7 @@ import { totalUsage } from '../core/usage.ts';
 import type { ScoredRun, Store } from '../store/store.ts';
 import { runEvidence } from './run-evidence.ts';
 import { placeOf } from './run-place.ts';
+import { readRun } from './run-reading.ts';
 import { stepDetail, stepRow } from './run-steps.ts';
 import type { RunDetail, Seal, ShownMessage, ShownScore } from './schema/run-detail.ts';
 
@@ -16,16 +17,14 @@ const SENT: Record<Message['role'], number> = { system: 400, tool: 400, user: 20
 
 /** By an id, a unique prefix of one, or `latest`. An erased run throws, as does one whose content was changed. */
 export async function runDetail(store: Store, name: string): Promise<RunDetail> {
-  const seal = await store.checkSeal(name);
-  return detailOf(store, await store.findRun(seal.id), seal);
+  return detailOf(store, await readRun(store, name));
 }
 
 /** All that a run's pages ask for, by address, for a report. It has a long prompt's first and last messages only. */
 export async function runAnswers(store: Store, name: string): Promise<Record<string, unknown>> {
-  const seal = await store.checkSeal(name);
-  const found = await store.findRun(seal.id);
+  const found = await readRun(store, name);
   const { run } = found;
-  const detail = await detailOf(store, found, seal);
+  const detail = await detailOf(store, found);
   const base = `/api/runs/${encodeURIComponent(run.id)}`;
   const answers: Record<string, unknown> = { [base]: detail, [`${base}/evidence`]: await runEvidence(store, run) };
   for (const [index, step] of run.steps.entries()) answers[`${base}/step?index=${index}`] = stepDetail(step);
@@ -46,10 +45,8 @@ export function itemOf<T>(items: readonly T[], index: number, noun: string): T {
   throw new InquestError('not-found', `This run has no ${noun} ${index}. It has ${has}, counted from 0.`);
 }
 
-async function detailOf(store: Store, { run, scores }: ScoredRun, seal: Seal): Promise<RunDetail> {
+async function detailOf(store: Store, { run, scores, seal }: ScoredRun & { seal: Seal }): Promise<RunDetail> {
   const { id, name, origin, experiment, trial, startedAt, durationMs, trace } = run;
-  if (id !== seal.id)
-    throw new InquestError('tampered', `The store gives another run for the id ${seal.id}. Run "inquest verify".`);
   const shown = scores
     .toSorted((a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome))
     .map((score) => shownScore(run, score));

@@ -33,7 +33,7 @@ export function stepRow(step: Step): StepRow {
 
 export function errorOf({ error, model }: Step): string | undefined {
   if (error === undefined) return model?.failure?.message;
-  return messageOf(tagOf(error) === 'error' ? objectOf(error).value : error);
+  return messageOf(tagOf(error) === 'error' ? (error as JsonObject).value : error);
 }
 
 export function sqlOf({ input }: Step): string | undefined {

@@ -42,8 +42,9 @@ export function Conversation(props: Props): ReactNode {
   // biome-ignore lint/correctness/useExhaustiveDependencies: the key asks for the same message again.
   useEffect(() => {
     if (target === undefined || !scroller.current) return;
-    if (isLong) virtual.scrollToIndex(target, { align: 'center' });
-    else scrollWithin(scroller.current, target);
+    const row = scroller.current.querySelector<HTMLElement>(`[data-index="${target}"]`);
+    if (row) scrollWithin(scroller.current, row);
+    else virtual.scrollToIndex(target, { align: 'center' });
   }, [target, reveal?.key]);
   const notesOf = (index: number): Note[] | undefined =>
     index === marked ? [{ outcome: 'fail', label: markLabel }] : props.notes?.get(index);
@@ -84,9 +85,7 @@ function isPlainClick(target: Element): boolean {
 }
 
 /** Unlike `scrollIntoView`, it leaves the page where it is. */
-function scrollWithin(scroller: HTMLElement, index: number): void {
-  const row = scroller.querySelector<HTMLElement>(`[data-index="${index}"]`);
-  if (!row) return;
+function scrollWithin(scroller: HTMLElement, row: HTMLElement): void {
   const { clientHeight, scrollTop } = scroller;
   const shown = (row.offsetHeight > clientHeight && row.querySelector('mark')) || row;
   const top = shown.getBoundingClientRect().top - scroller.getBoundingClientRect().top;

@@ -1,7 +1,7 @@
 import { isJsonObject, type Json, tryParse } from '../../src/core/json.ts';
 
 const TAG = '$inquest';
-const LINE = 48;
+const LINE = 44;
 
 /** An encoded value as indented text, with dates, big integers and the like written as themselves. */
 export function valueText(value: Json, indent = ''): string {
@@ -9,7 +9,7 @@ export function valueText(value: Json, indent = ''): string {
   const inner = `${indent}  `;
   const group = (open: string, items: string[], close: string): string => {
     const line = items.join(', ');
-    if (line.length <= LINE && !line.includes('\n')) return open + line + close;
+    if (indent.length + line.length <= LINE && !line.includes('\n')) return open + line + close;
     return `${open}\n${inner}${items.join(`,\n${inner}`)}\n${indent}${close}`;
   };
   if (Array.isArray(value)) {

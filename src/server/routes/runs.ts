@@ -1,6 +1,7 @@
 import { itemOf, runDetail, wholeMessage } from '../../browse/run-detail.ts';
 import { relatedRuns, runEvidence } from '../../browse/run-evidence.ts';
 import { listRuns } from '../../browse/run-list.ts';
+import { readRun } from '../../browse/run-reading.ts';
 import { stepDetail } from '../../browse/run-steps.ts';
 import { pageOf } from '../../browse/schema/common.ts';
 import * as schema from '../../browse/schema/run-detail.ts';
@@ -10,7 +11,7 @@ import { type Browsing, view } from '../browsing.ts';
 
 export function runRoutes(browsing: Browsing): void {
   const { store, catalog } = browsing;
-  const find = async (id: string): Promise<Run> => (await store.findRun(id)).run;
+  const find = async (id: string): Promise<Run> => (await readRun(store, id)).run;
   const part = (path: string, summary: string) => ({ path: `/api/runs/{id}${path}`, summary, listed: false as const });
 
   view(

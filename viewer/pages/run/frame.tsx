@@ -32,12 +32,7 @@ export function RunFrame({ children }: { children(run: RunDetail): ReactNode }):
         if (run.id !== id) return <Navigate to={pathname.replace(/^\/runs\/[^/]+/, base) + search} replace />;
         return (
           <div className="run" key={run.id}>
-            <Page
-              title={run.case === null ? run.name : titleOf(run.case)}
-              crumbs={crumbsOf(run)}
-              mark={<Marks run={run} />}
-              actions={<Totals run={run} />}
-            >
+            <Page title={titleOf(run)} crumbs={crumbsOf(run)} mark={<Marks run={run} />} actions={<Totals run={run} />}>
               <Tabs
                 label="Views of the run"
                 tabs={Object.entries(TABS).map(([label, to]) => ({ label, to: base + to }))}
@@ -52,17 +47,20 @@ export function RunFrame({ children }: { children(run: RunDetail): ReactNode }):
   );
 }
 
-function titleOf(caseId: string): string {
+/** An imported trace's case is only its id, and a benchmark's only a number. */
+function titleOf({ case: caseId, name }: RunDetail): string {
+  if (caseId === null || /^[0-9a-f]{32}$/.test(caseId)) return name;
   return /^\d+$/.test(caseId) ? `Case ${caseId}` : caseId;
 }
 
-function crumbsOf({ experiment, name }: RunDetail): { to: string; label: string }[] {
+function crumbsOf(run: RunDetail): { to: string; label: string }[] {
+  const { experiment, name } = run;
   if (experiment === null) return [{ to: '/runs', label: 'Runs' }];
   const to = path`/experiments/${experiment}`;
   return holds(to)
     ? [
         { to: '/experiments', label: 'Experiments' },
-        { to, label: name },
+        { to, label: titleOf(run) === name ? shortId(experiment) : name },
       ]
     : [];
 }

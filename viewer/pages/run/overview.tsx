@@ -1,3 +1,4 @@
+import './panes.css';
 import { type ReactNode, useMemo, useRef } from 'react';
 import { useLocation } from 'react-router';
 import type { RunDetail, StepRow } from '../../../src/browse/schema/run-detail.ts';

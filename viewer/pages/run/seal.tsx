@@ -41,7 +41,7 @@ export function SealCard({ seal }: { seal: Seal }): ReactNode {
       <p className="small muted">
         That does not prove that the rest of the ledger is whole, that no scores were removed, or that what was recorded
         was true. Someone who can write to the store could also have sealed everything anew, which only a checkpoint
-        kept elsewhere shows. This checks the whole ledger, and takes <code>--checkpoint FILE</code>:
+        kept elsewhere shows. To check the whole ledger:
       </p>
       <Command words={['verify']} />
     </Card>

@@ -1,15 +1,13 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { StepDetail, StepRow } from '../../../src/browse/schema/run-detail.ts';
-import type { JsonObject } from '../../../src/core/json.ts';
-import { path, report, useApi } from '../../api.ts';
-import { Conversation } from '../../ui/conversation.tsx';
-import { count, dollars, duration, plural } from '../../ui/format.ts';
+import { path, useApi } from '../../api.ts';
+import { count, dollars, duration } from '../../ui/format.ts';
 import type { Note } from '../../ui/message.tsx';
-import { Scrolls } from '../../ui/page.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { Value } from '../../ui/value.tsx';
 import { Figures } from './figures.tsx';
+import { ModelParts, Part, QueryParts } from './step-parts.tsx';
 import { Kind, StepMarks, tookOf } from './step-row.tsx';
 
 const MEANINGS: Partial<Record<StepRow['marks'][number], string>> = {
@@ -120,125 +118,4 @@ function figuresOf(step: StepRow, model: StepDetail['model']): Record<string, st
     'Answered by': answered !== null && answered !== step.name && answered,
     Finish: finish ?? false,
   };
-}
-
-function Part({
-  title,
-  className = '',
-  children,
-}: {
-  title: string;
-  className?: string;
-  children: ReactNode;
-}): ReactNode {
-  return (
-    <div className={`stack part ${className}`}>
-      <h3>{title}</h3>
-      {children}
-    </div>
-  );
-}
-
-function ModelParts({
-  model,
-  to,
-  index,
-}: {
-  model: NonNullable<StepDetail['model']>;
-  to: string;
-  index: number;
-}): ReactNode {
-  const [wantsWhole, setWantsWhole] = useState(false);
-  const whole = useApi<StepDetail>(wantsWhole ? to : undefined, { index, prompt: 'whole' });
-  const { prompt, omitted } = whole.data?.model ?? model;
-  return (
-    <>
-      <Part title="Reply">
-        {model.replies.length > 0 ? (
-          <Conversation label="Reply" messages={model.replies} />
-        ) : (
-          <p className="muted">None was recorded.</p>
-        )}
-      </Part>
-      <Part title={prompt.length > 0 ? `Prompt, ${plural(prompt.length + omitted, 'message')}` : 'Prompt'}>
-        {omitted > 0 && (
-          <p className="small muted">
-            The first and the last {prompt.length - 1} are shown. {whole.error?.message}{' '}
-            {!report && (
-              <button type="button" className="link" onClick={() => setWantsWhole(true)}>
-                Show the {count(omitted)} between
-              </button>
-            )}
-          </p>
-        )}
-        {prompt.length > 0 ? (
-          <Conversation key={omitted} label="Prompt" messages={prompt} />
-        ) : (
-          <p className="muted">None was recorded as messages.</p>
-        )}
-      </Part>
-    </>
-  );
-}
-
-function QueryParts({ query }: { query: NonNullable<StepDetail['query']> }): ReactNode {
-  const { sql, params, rows, fingerprint, changes } = query;
-  return (
-    <>
-      {sql !== null && (
-        <Part title="SQL">
-          <Value value={sql} />
-        </Part>
-      )}
-      {params !== null && JSON.stringify(params) !== '[]' && (
-        <Part title="Parameters">
-          <Value value={params} />
-        </Part>
-      )}
-      {changes !== null && <p>It changed {plural(changes, 'row')}.</p>}
-      {query.count !== null && (
-        <Part title={plural(query.count, 'row')}>
-          {rows === null && <p className="muted">Only their fingerprint was kept.</p>}
-          {rows && rows.length > 0 && <Rows rows={rows} />}
-          {rows && rows.length < query.count && (
-            <p className="small muted">
-              The first {rows.length} are shown. <code>inquest show RUN --json</code> gives them all.
-            </p>
-          )}
-          <code className="hash">fingerprint {fingerprint}</code>
-        </Part>
-      )}
-    </>
-  );
-}
-
-function Rows({ rows }: { rows: JsonObject[] }): ReactNode {
-  const columns = [...new Set(rows.flatMap(Object.keys))];
-  return (
-    <Scrolls label="Rows">
-      <table>
-        <thead>
-          <tr>
-            {columns.map((column) => (
-              <th key={column} scope="col">
-                {column}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map((row, index) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: sealed rows never change their order.
-            <tr key={index}>
-              {columns.map((column) => (
-                <td key={column}>
-                  <Value inline value={Object.hasOwn(row, column) ? row[column] : undefined} />
-                </td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </Scrolls>
-  );
 }

@@ -91,7 +91,7 @@ function ScoreLine({ score, run, select }: Props & { score: ShownScore }): React
     <li className="score">
       <Badge status={outcome} />
       <div>
-        <strong className="said">{check}</strong> <span className="said">{open ? reason : (start ?? reason)}</span>{' '}
+        <strong className="said">{check}:</strong> <span className="said">{open ? reason : (start ?? reason)}</span>{' '}
         {start && <FoldButton open={open} length={reason.length} toggle={() => setOpen(!open)} />}{' '}
         <span className="small muted">
           {value !== undefined && `Score ${Number(value.toPrecision(3))}. `}

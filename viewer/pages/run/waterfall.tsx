@@ -30,6 +30,11 @@ export function Waterfall({ steps, selected, isLit, notes, revealKey, select }: 
   const rows = useMemo(() => treeRows(steps, closed), [steps, closed]);
   const axis = useMemo(() => axisOf(steps), [steps]);
   const at = rows.findIndex(({ step }) => step.id === selected);
+  // Keys can come faster than the URL follows them.
+  const cursor = useRef(at);
+  useEffect(() => {
+    cursor.current = at;
+  }, [at]);
   const virtual = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -50,8 +55,12 @@ export function Waterfall({ steps, selected, isLit, notes, revealKey, select }: 
     setClosed(new Set(closed.has(id) ? [...closed].filter((each) => each !== id) : [...closed, id]));
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const at = cursor.current;
     const row = rows[at];
-    const go = (index: number): void => select(rows[Math.max(0, Math.min(rows.length - 1, index))]?.step.id);
+    const go = (index: number): void => {
+      cursor.current = Math.max(0, Math.min(rows.length - 1, index));
+      select(rows[cursor.current]?.step.id);
+    };
     const actions: Record<string, () => unknown> = {
       ArrowDown: () => go(row ? at + 1 : rows.findIndex(({ step }) => isLit(step))),
       ArrowUp: () => go(row ? at - 1 : rows.findLastIndex(({ step }) => isLit(step))),
@@ -71,7 +80,7 @@ export function Waterfall({ steps, selected, isLit, notes, revealKey, select }: 
   };
 
   return (
-    <section className={`card pane waterfall${axis ? '' : ' untimed'}`} aria-label="Steps">
+    <section className="card pane waterfall" aria-label="Steps">
       <header>
         <h2>
           Steps <span className="muted small">{count(steps.length)}</span>
@@ -114,12 +123,13 @@ export function Waterfall({ steps, selected, isLit, notes, revealKey, select }: 
                   aria-selected={step.id === selected}
                   aria-expanded={hasChildren ? !closed.has(step.id) : undefined}
                   className={`step${isLit(step) ? ' lit' : ''}`}
-                  style={{ top: start, height: ROW_HEIGHT, paddingLeft: 4 + 14 * Math.min(depth, DEEPEST_INDENT) }}
+                  style={{ top: start, height: ROW_HEIGHT, paddingLeft: 4 + 12 * Math.min(depth, DEEPEST_INDENT) }}
                   onClick={({ target }) => {
                     if (hasChildren && (target as Element).closest('.twist')) toggle(step.id);
                     select(step.id);
                   }}
                 >
+                  {!axis && <span className="step-number">{step.id}</span>}
                   <span className="twist" aria-hidden="true" />
                   <span className="step-words">
                     <span className="step-title">
