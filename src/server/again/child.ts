@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { dirname } from 'node:path';
 import { spawnGroup } from '../../agents/process-group.ts';
 import { badInput } from '../../core/errors.ts';
 import { isObject, tryParse } from '../../core/json.ts';
@@ -30,7 +29,7 @@ export async function runChild(
   const { INQUEST_WEBHOOK_URL: _url, INQUEST_WEBHOOK_SECRET: _secret, ...env } = process.env;
   // After "--", an id that starts with a dash is still an id.
   const words = [process.execPath, program, command, '--suite', suite, '--json', '--', run];
-  const { child, kill } = spawnGroup(words, { cwd: dirname(suite), env: { ...env, INQUEST_STORE: store } });
+  const { child, kill } = spawnGroup(words, { cwd: process.cwd(), env: { ...env, INQUEST_STORE: store } });
   child.stdin.end();
   let [stdout, stderr] = ['', ''];
   child.stdout.setEncoding('utf8').on('data', (text: string) => {

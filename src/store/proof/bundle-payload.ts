@@ -19,7 +19,8 @@ const SHAPES: Record<string, (content: Content, body: string) => boolean> = {
   mark: ({ id, run, check, outcome, expected, note, actor, markedAt }) =>
     [id, run].every(isName) &&
     [outcome, expected].every((each) => OUTCOMES.includes(each as Outcome)) &&
-    [check, note, actor, markedAt].every((text) => typeof text === 'string'),
+    [check, note, actor, markedAt].every((text) => typeof text === 'string') &&
+    !Number.isNaN(Date.parse(markedAt as string)),
 };
 
 /** Where a payload from a bundle belongs in a store; undefined if it is not of a kind and shape that bundles hold. */

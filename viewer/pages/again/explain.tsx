@@ -17,7 +17,7 @@ const TITLES: Record<ExplainResult['cause'], string> = {
   unknown: 'The cause is not known',
 };
 
-export function ExplainView({ result, run }: { result: ExplainResult; run: string }): ReactNode {
+export function ExplainView({ result, run, suiteFlag }: { result: ExplainResult; run: string; suiteFlag: string[] }): ReactNode {
   const { cause, reason, differences, notes, recordedOutcome } = result;
   const { code, setup, model, data } = differences;
   return (
@@ -35,7 +35,7 @@ export function ExplainView({ result, run }: { result: ExplainResult; run: strin
       {cause === 'data' && recordedOutcome === 'fail' && (
         <Card title="The failure is hidden, not fixed">
           <p>It comes back with the old data. Keep it as a test that needs no database:</p>
-          <Command words={['pin', run]} />
+          <Command words={['pin', run, ...suiteFlag]} />
         </Card>
       )}
     </>

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { ReplayResult, ReplaySide } from '../../../src/browse/schema/again.ts';
 import { plural } from '../../ui/format.ts';
 import { Card } from '../../ui/page.tsx';
-import { Badge, Callout } from '../../ui/status.tsx';
+import { Badge, Callout, LOOKS } from '../../ui/status.tsx';
 import { ChangeList } from './changes.tsx';
 import { Differences } from './differences.tsx';
 import { Turns } from './turns.tsx';
@@ -22,10 +22,14 @@ export function ReplayView({ result }: { result: ReplayResult }): ReactNode {
 function Headline({ reproduced, recorded, today, divergences, notes, code, setup }: ReplayResult): ReactNode {
   const [first] = divergences;
   const miss = divergences.find(({ kind }) => kind === 'miss');
-  const outcome =
+  const word = reproduced ? 'Reproduced' : 'Diverged';
+  const title =
     today.outcome === recorded.outcome
-      ? `the outcome is ${today.outcome}, as recorded`
-      : `the outcome is ${today.outcome}, and was ${recorded.outcome}`;
+      ? `${word}, ${reproduced ? 'and' : 'though'} the outcome is still ${today.outcome}`
+      : `${word}: the outcome was ${recorded.outcome}, and is now ${today.outcome}`;
+  // A failure that comes back is no good news, and a fix that diverges is no bad news.
+  const tone = today.outcome === 'pass' && !reproduced && recorded.outcome === 'pass' ? 'warn' : LOOKS[today.outcome].tone;
+  const goToFirst = (): void => document.querySelector<HTMLElement>('.diverges')?.focus();
   const remarks = [
     ...(divergences.length > 1 ? [`It has ${plural(divergences.length - 1, 'later difference')}.`] : []),
     ...(miss ? ['A call has no recording, so the replay stopped there and the checks did not run.'] : []),
@@ -34,9 +38,9 @@ function Headline({ reproduced, recorded, today, divergences, notes, code, setup
     ...notes,
   ];
   return (
-    <Callout tone={reproduced ? 'good' : 'bad'} title={`${reproduced ? 'Reproduced' : 'Diverged'}: ${outcome}`}>
+    <Callout tone={tone} title={title}>
       {reproduced && <p>Today's agent took the same steps and gave the same replies.</p>}
-      {first && <p className="said">First, {first.message}.</p>}
+      {first && (<p className="said">First, {first.message}.{' '}<button type="button" className="link" onClick={goToFirst}>Go there</button></p>)}
       {miss && miss !== first && <Differences title="Where it stopped" divergence={miss} />}
       {remarks.length > 0 && <ChangeList changes={remarks} />}
     </Callout>

@@ -34,7 +34,7 @@ const WORDS: Record<AgainCommand, { about: string; start: string; again: string;
 interface Props<Result> {
   run: string;
   command: AgainCommand;
-  View: ComponentType<{ result: Result; run: string }>;
+  View: ComponentType<{ result: Result; run: string; suiteFlag: string[] }>;
 }
 
 /** The way to start a command on a run, the command itself, and its newest result. */
@@ -60,7 +60,7 @@ export function AgainTab<Result>({ run, command, View }: Props<Result>): ReactNo
                 </Callout>
               </div>
             )}
-            {again.last?.result && <View key={again.last.finishedAt} result={again.last.result} run={run} />}
+            {again.last?.result && <View key={again.last.finishedAt} result={again.last.result} run={run} suiteFlag={again.ownSuite ? [] : ['--suite', again.last.suite]} />}
           </div>
         </>
       )}

@@ -10,7 +10,8 @@ type Step = ReplaySide['steps'][number];
 const DEEPEST = 6;
 
 /** A row for each message, with the steps that led up to it, so that both sides stay level. */
-export function Turns({ recorded, today, divergences: [first] }: ReplayResult): ReactNode {
+export function Turns({ recorded, today, divergences }: ReplayResult): ReactNode {
+  const [first] = divergences;
   const last = Math.max(
     first?.after ?? 0,
     ...[recorded, today].map(({ messages, steps }) => Math.max(messages.length - 1, steps.at(-1)?.after ?? 0)),
@@ -24,12 +25,13 @@ export function Turns({ recorded, today, divergences: [first] }: ReplayResult): 
       <Some items={[...Array(last + 1).keys()]} most={30} noun="message" around={first?.after ?? 0}>
         {(position) => {
           const here = first?.after === position ? first : undefined;
-          const common = { position, marksReply: here?.kind === 'reply' };
+          const all = divergences.filter(({ after }) => after === position);
+          const common = { position, marksReply: all.some(({ kind }) => kind === 'reply') };
           return (
-            <div key={position} className={here ? 'turn diverges' : 'turn'}>
+            <div key={position} className={here ? 'turn diverges' : 'turn'} tabIndex={here && -1}>
               {here && <Differences title="First divergence" divergence={here} />}
-              <Side {...common} name="Recorded" side={recorded} markedStep={here?.recorded?.id} />
-              <Side {...common} name="Today" side={today} markedStep={here?.step?.id} />
+              <Side {...common} name="Recorded" side={recorded} marked={all.flatMap(({ recorded }) => recorded?.id ?? [])} />
+              <Side {...common} name="Today" side={today} marked={all.flatMap(({ step }) => step?.id ?? [])} />
             </div>
           );
         }}
@@ -42,11 +44,12 @@ interface SideProps {
   name: string;
   side: ReplaySide;
   position: number;
-  markedStep: number | undefined;
+  /** The ids of the steps that differ. */
+  marked: number[];
   marksReply: boolean;
 }
 
-function Side({ name, side, position, markedStep, marksReply }: SideProps): ReactNode {
+function Side({ name, side, position, marked, marksReply }: SideProps): ReactNode {
   const [open, setOpen] = useState(false);
   const message = side.messages[position];
   const steps = side.steps.filter(({ after }) => after === position);
@@ -57,11 +60,11 @@ function Side({ name, side, position, markedStep, marksReply }: SideProps): Reac
   return (
     <div className="turn-side">
       <span className="side-name">{name}</span>
-      <Some items={steps} most={12} noun="step" around={steps.findIndex(({ id }) => id === markedStep)}>
+      <Some items={steps} most={12} noun="step" around={steps.findIndex(({ id }) => id === marked[0])}>
         {(step) => (
           <div key={step.id} className="light-step small" style={{ marginLeft: 20 + depthOf(step) * 14 }}>
             <span className="muted">{step.kind}</span> <code className="said">{step.name}</code>{' '}
-            {step.id === markedStep && <Badge status="fail" label="Differs" />}
+            {marked.includes(step.id) && <Badge status="fail" label="Differs" />}
           </div>
         )}
       </Some>

@@ -67,7 +67,7 @@ function Awaiting(experiment: AwaitingSignOff): ReactNode {
         <dd>
           <ChangeList changes={changes.code} />
         </dd>
-        <dt>Without sign-off</dt>
+        <dt>Rest of the gate</dt>
         <dd>
           <Badge status={verdict} /> {passRate !== null && `${percent(passRate)} of its runs pass.`} {MEANING[verdict]}{' '}
           {accepted && changes.setup && (
