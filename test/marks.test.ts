@@ -79,10 +79,14 @@ test('marks travel with their run in a bundle, once, and a bundle without a key 
   expect((await call(importCommand, [later], { store: other })).error).toMatch(/mark of run run-a.*--key/);
 });
 
-test("each check of today is measured against its own marks, and what is left out is said", async () => {
+test('each check of today is measured against its own marks, and what is left out is said', async () => {
   const { store, mark } = await marking();
   const passes = (name, test) => ({ name, evaluate: (run) => ({ outcome: test(run) ? 'pass' : 'fail', reason: '' }) });
-  const checks = [passes('polite', ({ id }) => id !== 'run-c'), passes('short', () => true), passes('idle', () => true)];
+  const checks = [
+    passes('polite', ({ id }) => id !== 'run-c'),
+    passes('short', () => true),
+    passes('idle', () => true),
+  ];
   const measure = () => measureMarks({ checks }, checks, store);
   await expect(measure()).rejects.toThrow('No score of polite, short, idle is marked');
 

@@ -107,8 +107,8 @@ test('a long list of rows is cut, and says by how many', () => {
 });
 
 /** Presses Tab until the control has the focus, and then Enter. */
-async function choose(page, role, name, within = page) {
-  const control = within.getByRole(role, { name, exact: true }).first();
+async function choose(page, role, name) {
+  const control = page.getByRole(role, { name, exact: true }).first();
   await control.waitFor();
   for (let presses = 0; !(await control.evaluate((element) => element === document.activeElement)); presses++) {
     expect(presses, `Tab never reaches ${name}`).toBeLessThan(40);
@@ -129,7 +129,7 @@ describe.runIf(hasChromium)('in a browser', () => {
 
     const page = await openPage(url);
     const heading = (name) => page.getByRole('heading', { name }).waitFor();
-    await choose(page, 'link', 'support');
+    await choose(page, 'link', /^support/);
     await heading('It failed the gate');
     await choose(page, 'link', 'where');
     await heading('Its one check failed');

@@ -92,9 +92,12 @@ test('whatever is not offered is refused, for the reason that was given', async 
 test('marking needs the role approve and the outcome of now, and an erased mark leaves the counts', async () => {
   const { store, ask } = await reviewing();
   const mark = async (who, fields) =>
-    (await ask(who, '/api/runs/run-new/marks', { check: 'polite', outcome: 'pass', expected: 'fail', ...fields })).status;
+    (await ask(who, '/api/runs/run-new/marks', { check: 'polite', outcome: 'pass', expected: 'fail', ...fields }))
+      .status;
   const counts = async () => (await ask('di', '/api/review')).answer.marks;
-  expect([await mark('di'), await mark('bo', { outcome: 'fail' }), await mark('bo', { actor: 'cy' })]).toEqual([403, 409, 400]);
+  expect([await mark('di'), await mark('bo', { outcome: 'fail' }), await mark('bo', { actor: 'cy' })]).toEqual([
+    403, 409, 400,
+  ]);
   expect([await mark('bo'), await mark('cy', { expected: 'pass', note: 'Zebediah' })]).toEqual([201, 201]);
   expect(await counts()).toMatchObject([{ check: 'polite', right: 1, wrong: 0, run: 'run-new' }]);
   await store.erase({ target: { text: 'Zebediah' }, actor: 'x', reason: '', preview: false });
@@ -160,7 +163,9 @@ describe.runIf(hasChromium)('in a browser', () => {
     await reader.getByRole('link', { name: 'Review' }).click();
     await reader.getByRole('row', { name: 'polite 1 1' }).waitFor();
     await expectAccessible(reader);
-    expect(await reader.getByText(/^inquest calibrate /).innerText()).toBe(`inquest calibrate ${work.path('suite.mjs')}`);
+    expect(await reader.getByText(/^inquest calibrate /).innerText()).toBe(
+      `inquest calibrate ${work.path('suite.mjs')}`,
+    );
     expect(await work.json('calibrate suite.mjs')).toMatchObject({
       rows: 2,
       checks: [{ check: 'polite', agreement: 0.5, disagreements: [{ run: 'run-odd', label: 'pass' }] }],

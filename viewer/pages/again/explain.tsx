@@ -17,7 +17,15 @@ const TITLES: Record<ExplainResult['cause'], string> = {
   unknown: 'The cause is not known',
 };
 
-export function ExplainView({ result, run, suiteFlag }: { result: ExplainResult; run: string; suiteFlag: string[] }): ReactNode {
+export function ExplainView({
+  result,
+  run,
+  suiteFlag,
+}: {
+  result: ExplainResult;
+  run: string;
+  suiteFlag: string[];
+}): ReactNode {
   const { cause, reason, differences, notes, recordedOutcome } = result;
   const { code, setup, model, data } = differences;
   return (

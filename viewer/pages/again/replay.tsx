@@ -28,7 +28,8 @@ function Headline({ reproduced, recorded, today, divergences, notes, code, setup
       ? `${word}, ${reproduced ? 'and' : 'though'} the outcome is still ${today.outcome}`
       : `${word}: the outcome was ${recorded.outcome}, and is now ${today.outcome}`;
   // A failure that comes back is no good news, and a fix that diverges is no bad news.
-  const tone = today.outcome === 'pass' && !reproduced && recorded.outcome === 'pass' ? 'warn' : LOOKS[today.outcome].tone;
+  const tone =
+    today.outcome === 'pass' && !reproduced && recorded.outcome === 'pass' ? 'warn' : LOOKS[today.outcome].tone;
   const goToFirst = (): void => document.querySelector<HTMLElement>('.diverges')?.focus();
   const remarks = [
     ...(divergences.length > 1 ? [`It has ${plural(divergences.length - 1, 'later difference')}.`] : []),
@@ -40,7 +41,14 @@ function Headline({ reproduced, recorded, today, divergences, notes, code, setup
   return (
     <Callout tone={tone} title={title}>
       {reproduced && <p>Today's agent took the same steps and gave the same replies.</p>}
-      {first && (<p className="said">First, {first.message}.{' '}<button type="button" className="link" onClick={goToFirst}>Go there</button></p>)}
+      {first && (
+        <p className="said">
+          First, {first.message}.{' '}
+          <button type="button" className="link" onClick={goToFirst}>
+            Go there
+          </button>
+        </p>
+      )}
       {miss && miss !== first && <Differences title="Where it stopped" divergence={miss} />}
       {remarks.length > 0 && <ChangeList changes={remarks} />}
     </Callout>

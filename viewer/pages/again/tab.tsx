@@ -60,7 +60,14 @@ export function AgainTab<Result>({ run, command, View }: Props<Result>): ReactNo
                 </Callout>
               </div>
             )}
-            {again.last?.result && <View key={again.last.finishedAt} result={again.last.result} run={run} suiteFlag={again.ownSuite ? [] : ['--suite', again.last.suite]} />}
+            {again.last?.result && (
+              <View
+                key={again.last.finishedAt}
+                result={again.last.result}
+                run={run}
+                suiteFlag={again.ownSuite ? [] : ['--suite', again.last.suite]}
+              />
+            )}
           </div>
         </>
       )}

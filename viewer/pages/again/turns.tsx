@@ -30,7 +30,12 @@ export function Turns({ recorded, today, divergences }: ReplayResult): ReactNode
           return (
             <div key={position} className={here ? 'turn diverges' : 'turn'} tabIndex={here && -1}>
               {here && <Differences title="First divergence" divergence={here} />}
-              <Side {...common} name="Recorded" side={recorded} marked={all.flatMap(({ recorded }) => recorded?.id ?? [])} />
+              <Side
+                {...common}
+                name="Recorded"
+                side={recorded}
+                marked={all.flatMap(({ recorded }) => recorded?.id ?? [])}
+              />
               <Side {...common} name="Today" side={today} marked={all.flatMap(({ step }) => step?.id ?? [])} />
             </div>
           );
