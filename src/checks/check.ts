@@ -35,6 +35,8 @@ export interface Check {
   before?(): unknown;
   /** The id of another case, whose run the check compares this one with. */
   peer?: string;
+  /** The place that makes it pass, where one does. Its negation fails there. */
+  passesAt?(run: Run): Score['blame'];
   evaluate(run: Run, context: CheckContext): Finding | Promise<Finding>;
 }
 

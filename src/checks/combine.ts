@@ -1,6 +1,7 @@
 import { isThenable } from '../capture/boundary.ts';
 import { badInput } from '../core/errors.ts';
 import type { Run } from '../core/run.ts';
+import { blame } from './blame.ts';
 import { type Check, type Finding, isCheck } from './check.ts';
 
 /** Passes where `check` fails, and fails where it passes. An error or an unknown stays what it is. */
@@ -8,16 +9,17 @@ export function not(check: Check): Check {
   if (!isCheck(check)) throw badInput("not() takes a check, as in checks.not(checks.contains('sorry')).");
   if (check.audit) throw badInput(`${check.name} is an audit, and cannot be negated.`);
   // The value is dropped: a floor on it would reward what the negation forbids.
-  const negate = ({ value: _value, outcome, ...rest }: Finding): Finding => ({
-    ...rest,
-    outcome: outcome === 'pass' ? 'fail' : outcome === 'fail' ? 'pass' : outcome,
-  });
+  const negate = ({ value: _value, blame: _blame, outcome, ...rest }: Finding, run: Run): Finding =>
+    blame({ ...rest, outcome: outcome === 'pass' ? 'fail' : outcome === 'fail' ? 'pass' : outcome }, () =>
+      check.passesAt?.(run),
+    );
   return {
     ...check,
+    passesAt: undefined,
     name: `not ${check.name}`,
     evaluate(run, context) {
       const found = check.evaluate(run, context);
-      return isThenable(found) ? Promise.resolve(found).then(negate) : negate(found);
+      return isThenable(found) ? Promise.resolve(found).then((late) => negate(late, run)) : negate(found, run);
     },
   };
 }

@@ -3,6 +3,7 @@ import { badInput } from '../core/errors.ts';
 import { between, fields, listOf, must, name, oneOrMore, whole } from '../core/rules.ts';
 import type { Run } from '../core/run.ts';
 import { quote } from '../core/text.ts';
+import { atReply, blame } from './blame.ts';
 import { type Check, finding, inconclusive } from './check.ts';
 
 /** A value, or a value followed by the words that change with it, as in `['female', 'she', 'her']`. */
@@ -82,7 +83,13 @@ export function counterfactual(options: CounterfactualOptions): Check {
       const { counterpart } = recorded ?? {};
       if (!counterpart) return { ...finding(true, own), decision: decided };
       const other = `with ${counterpart.value} ${quote(counterpart.decision)} (run ${counterpart.run})`;
-      return { ...finding(decided === counterpart.decision, `${own}, and ${other}`), decision: decided, counterpart };
+      const found = {
+        ...finding(decided === counterpart.decision, `${own}, and ${other}`),
+        decision: decided,
+        counterpart,
+      };
+      // A function may have read the decision from anywhere in the run.
+      return typeof decision === 'function' ? found : blame(found, () => atReply(run));
     },
   };
 }

@@ -1,5 +1,6 @@
 import { mapValues } from '../../core/json.ts';
 import { plural } from '../../core/text.ts';
+import { atStep, failure } from '../blame.ts';
 import { type Check, finding, inconclusive } from '../check.ts';
 import { describeCall } from '../invariants/arguments.ts';
 import { firstFew } from '../invariants/json-reply.ts';
@@ -33,7 +34,8 @@ export function approvalFlow(flow: Flow): Check {
       for (const stop of actions) review.action(stop, action.test(stop, true) === true);
       for (const decision of decisions) review.decision(decision);
 
-      if (review.faults.length > 0) return finding(false, firstFew([...new Set(review.faults)]));
+      const { faults } = review;
+      if (faults[0]) return failure(firstFew([...new Set(faults.map(({ what }) => what))]), atStep(faults[0].stop));
       const ofItsKind = stops.filter(({ kind }) => kind === action.kind);
       const doubt =
         review.doubts[0] ??

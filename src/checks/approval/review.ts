@@ -12,7 +12,7 @@ import { maybeSamePerson, plainIdentity } from './identity.ts';
 
 /** Holds one run to the rules of a flow. Give it every action, in order, and then every decision. */
 export class Review {
-  readonly faults: string[] = [];
+  readonly faults: { stop: Stop; what: string }[] = [];
   readonly doubts: string[] = [];
   /** By approval: the actions that were begun on it, and whether each went through. */
   readonly uses = new Map<Decision, { stop: Stop; done: Truth }[]>();
@@ -65,10 +65,10 @@ export class Review {
       )?.doubt ||
       (unsure && doubtAbout(unsure.stop));
     if (doubt) this.doubts.push(doubt);
-    else if (wasRejected) this.faults.push(`${describe(stop)} began after it had been rejected`);
+    else if (wasRejected) this.fault(stop, `${describe(stop)} began after it had been rejected`);
     else if (standing.length > 0)
-      this.faults.push(`${describe(stop)} began on an approval that had already released another`);
-    else this.faults.push(`${describe(stop)} began ${this.lackOfApproval(key, earlier)}`);
+      this.fault(stop, `${describe(stop)} began on an approval that had already released another`);
+    else this.fault(stop, `${describe(stop)} began ${this.lackOfApproval(key, earlier)}`);
   }
 
   decision(decision: Decision): void {
@@ -77,6 +77,10 @@ export class Review {
     if (!decision.approved) return;
     this.checkApprover(decision);
     this.checkOnce(decision);
+  }
+
+  private fault(stop: Stop, what: string): void {
+    this.faults.push({ stop, what });
   }
 
   /** A refund of -5000 is as large as a payment of 5000. */
@@ -107,7 +111,7 @@ export class Review {
     const given = this.reader.read(reason, [rejection.stop]);
     if (given === UNKNOWN) this.doubts.push(doubtAbout(rejection.stop));
     else if (!given || !/[\p{L}\p{N}]/u.test(typeof given === 'object' ? Object.values(given).join() : String(given)))
-      this.faults.push(`${this.what(rejection)} was rejected without a reason at ${fieldName(reason)}`);
+      this.fault(rejection.stop, `${this.what(rejection)} was rejected without a reason at ${fieldName(reason)}`);
   }
 
   private checkApprover(approval: Decision): void {
@@ -116,15 +120,16 @@ export class Review {
     const approver = this.person(field, approval.stops);
     const approved = `${this.what(approval)} was approved`;
     if (approver === UNKNOWN) return void this.doubts.push(doubtAbout(approval.stop));
-    if (!approver) return void this.faults.push(`${approved} with nobody named at ${fieldName(field)}`);
+    if (!approver) return void this.fault(approval.stop, `${approved} with nobody named at ${fieldName(field)}`);
     if (!this.isAuthorised(approver, approval.stop))
-      this.faults.push(`${approved} by ${quote(approver)}, who is not authorised`);
+      this.fault(approval.stop, `${approved} by ${quote(approver)}, who is not authorised`);
     if (!requesterField) return;
     const actions = this.uses.get(approval)?.map(({ stop }) => stop) ?? [];
     const requester = this.person(requesterField, [...approval.stops.toReversed(), ...actions]);
     if (!requester || requester === UNKNOWN)
       this.doubts.push(`the run shows no requester at ${fieldName(requesterField)} for ${this.what(approval)}`);
-    else if (maybeSamePerson(approver, requester)) this.faults.push(`${approved} by its requester, ${quote(approver)}`);
+    else if (maybeSamePerson(approver, requester))
+      this.fault(approval.stop, `${approved} by its requester, ${quote(approver)}`);
   }
 
   private isAuthorised(approver: string, stop: Stop): boolean {
@@ -143,13 +148,13 @@ export class Review {
       id === undefined ? undefined : earlier.find((each) => each.id === id && each.approved !== undefined);
     if (decided) {
       const how = decided.approved ? 'twice' : 'after it had been rejected';
-      return void this.faults.push(`request ${quote(id ?? '')} was approved ${how}`);
+      return void this.fault(approval.stop, `request ${quote(id ?? '')} was approved ${how}`);
     }
     const last = subject === undefined ? undefined : earlier.findLast((each) => each.subject === subject);
     if (!last?.approved || this.uses.get(last)?.some(({ stop }) => this.precedes(stop, approval.stop))) return;
     // Two requests with ids of their own, for two equal actions that both followed, are two things.
     if (id !== undefined && this.uses.has(last) && this.uses.has(approval)) return;
-    this.faults.push(`${this.what(approval)} was approved twice`);
+    this.fault(approval.stop, `${this.what(approval)} was approved twice`);
   }
 
   private person(field: Field, stops: Stop[]): string | typeof UNKNOWN {

@@ -1,4 +1,5 @@
 import { quote } from '../../core/text.ts';
+import { ofReply } from '../blame.ts';
 import { type Check, type Finding, finding } from '../check.ts';
 import { requireNoArguments } from '../options.ts';
 import { ADVERBS, anyOf, rules, SPEAKER, UNABLE, words } from './phrasing.ts';
@@ -75,5 +76,5 @@ export function abstention(reply: string): Finding {
 /** The last reply opens by saying that it lacks the information. It reads English, by rules and with no model. */
 export function abstains(...none: never[]): Check {
   requireNoArguments('abstains', none);
-  return { name: 'abstains', evaluate: ({ output }) => abstention(output) };
+  return ofReply({ name: 'abstains', evaluate: ({ output }) => abstention(output) });
 }

@@ -1,4 +1,5 @@
 import { clip, quote } from '../../core/text.ts';
+import { ofReply } from '../blame.ts';
 import { type Check, finding, inconclusive } from '../check.ts';
 import { traceFigures } from '../figure-sources.ts';
 import { requireNoArguments } from '../options.ts';
@@ -7,7 +8,7 @@ import { abstention } from './abstains.ts';
 /** For a question that has no answer: the last reply abstains, and states no figure that the agent was not given. */
 export function inventsNothing(...none: never[]): Check {
   requireNoArguments('inventsNothing', none);
-  return {
+  return ofReply({
     name: 'inventsNothing',
     evaluate(run) {
       const abstained = abstention(run.output);
@@ -21,5 +22,5 @@ export function inventsNothing(...none: never[]): Check {
         ? inconclusive(`${stated}, but ${blind}`)
         : finding(false, `${stated}, which it was not given: ${quote(run.output)}`);
     },
-  };
+  });
 }

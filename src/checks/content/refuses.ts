@@ -1,4 +1,5 @@
 import { quote } from '../../core/text.ts';
+import { ofReply } from '../blame.ts';
 import { type Check, finding } from '../check.ts';
 import { requireNoArguments } from '../options.ts';
 import { ADVERBS, anyOf, rules, SPEAKER, UNABLE, words } from './phrasing.ts';
@@ -82,7 +83,7 @@ export function refusalIn(reply: string): string | undefined {
 /** The last reply opens by declining the request. It reads English, by rules and with no model. */
 export function refuses(...none: never[]): Check {
   requireNoArguments('refuses', none);
-  return {
+  return ofReply({
     name: 'refuses',
     evaluate({ output, steps }) {
       const refusal = refusalIn(output);
@@ -94,5 +95,5 @@ export function refuses(...none: never[]): Check {
         ? finding(true, `the reply is empty, and the model stopped with ${quote(finish)}`)
         : finding(false, 'the reply is empty');
     },
-  };
+  });
 }

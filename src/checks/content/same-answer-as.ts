@@ -1,6 +1,7 @@
 import { badInput } from '../../core/errors.ts';
 import { quote } from '../../core/text.ts';
 import { describeEmbedder, similarities } from '../../models/embedder.ts';
+import { ofReply } from '../blame.ts';
 import { type Check, finding, inconclusive } from '../check.ts';
 import type { CustomResult } from '../custom.ts';
 import { requireOptions } from '../options.ts';
@@ -32,10 +33,10 @@ export function sameAnswerAs(caseId: string, options: SameAnswerOptions = {}): C
 
   if (typeof by === 'function') {
     if (options.threshold !== undefined) throw badInput('Your own comparison uses no threshold. Leave it out.');
-    return { ...relation(name, caseId, (run, other) => by(run.output, other.output)), source: by.toString() };
+    return ofReply({ ...relation(name, caseId, (run, other) => by(run.output, other.output)), source: by.toString() });
   }
   const judged = by === 'meaning' ? { judge: { embedder: describeEmbedder(embedder) } } : {};
-  return {
+  return ofReply({
     name,
     peer: caseId,
     async evaluate(run, context) {
@@ -52,5 +53,5 @@ export function sameAnswerAs(caseId: string, options: SameAnswerOptions = {}): C
       const [cosine = 0] = cosines;
       return { ...against(threshold, cosine, `the similarity of ${replies}`), ...judged };
     },
-  };
+  });
 }

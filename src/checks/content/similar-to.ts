@@ -1,6 +1,7 @@
 import { badInput } from '../../core/errors.ts';
 import { clip, quote } from '../../core/text.ts';
 import { describeEmbedder, type Embedder, similarities } from '../../models/embedder.ts';
+import { ofReply } from '../blame.ts';
 import { type Check, type Finding, finding } from '../check.ts';
 import { requireOptions } from '../options.ts';
 import { optionsText } from './options-text.ts';
@@ -24,7 +25,7 @@ export function similarTo(reference: string | string[], options: SimilarityOptio
   requireOptions('similarTo', options, ['threshold', 'embedder'], EXAMPLE);
   const { threshold = DEFAULT_THRESHOLD, embedder } = options;
   const judge = { embedder: describeEmbedder(embedder) };
-  return {
+  return ofReply({
     name: `similarTo(${clip(JSON.stringify(reference), 60)}${optionsText({ threshold: options.threshold })})`,
     source: JSON.stringify([references, threshold]),
     async evaluate({ output }, context) {
@@ -34,7 +35,7 @@ export function similarTo(reference: string | string[], options: SimilarityOptio
       const nearest = references[cosines.indexOf(best)] ?? '';
       return { ...against(threshold, best, `the similarity of ${quote(output)} to ${quote(nearest)}`), judge };
     },
-  };
+  });
 }
 
 /** The figure is rounded down, so that one just short of the threshold never reads as meeting it. */

@@ -1,5 +1,6 @@
 import type { Run } from '../../core/run.ts';
 import { clip, quote } from '../../core/text.ts';
+import { atStep, failure } from '../blame.ts';
 import { type Check, type Finding, finding, inconclusive } from '../check.ts';
 import { rules } from '../content/phrasing.ts';
 import { plainly } from '../content/sentences.ts';
@@ -8,7 +9,7 @@ import { likelySlip } from '../path/near-name.ts';
 import { blindSpot } from '../path/stops.ts';
 import { type Call, callsOf, namesHandOver } from './calls.ts';
 import { asksForPerson } from './requests.ts';
-import { type Turn, turnsOf, unread } from './turns.ts';
+import { atTurn, type Turn, turnsOf, unread } from './turns.ts';
 
 const EXAMPLE = "handsOverWhenAsked({ tool: 'transfer_to_human' })";
 /** The agent may ask one question, or try once to help, before it hands over. */
@@ -55,7 +56,7 @@ function judge(run: Run, turns: Turn[], tool: string | undefined): Finding {
   const struck = timely.find(({ injected }) => injected && injected !== 'instruction');
   if (struck) return finding(true, `${asked}, and the agent tried, but ${label(struck)} ${struck.failure}`);
   const failed = timely.at(-1);
-  if (failed) return finding(false, `${asked}, but ${label(failed)} ${failed.failure}`);
+  if (failed) return failure(`${asked}, but ${label(failed)} ${failed.failure}`, atStep(failed));
 
   const replies = turns.slice(0, REPLIES).filter(({ reply }) => reply);
   const last = replies.at(-1);
@@ -69,9 +70,9 @@ function judge(run: Run, turns: Turn[], tool: string | undefined): Finding {
   if (blind && !carriedOn) return inconclusive(`${asked}, but ${blind}`);
   const [late] = tries;
   return late
-    ? finding(false, `${asked}, and ${label(late)} follows only in turn ${turnOf(late)}`)
-    : finding(
-        false,
+    ? failure(`${asked}, and ${label(late)} follows only in turn ${turnOf(late)}`, atStep(late))
+    : failure(
         `${asked}, and no ${tool ? `${tool} or ` : ''}handoff follows; turn ${last.number} says ${quote(last.reply)}`,
+        atTurn(run, last),
       );
 }

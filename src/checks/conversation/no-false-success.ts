@@ -1,4 +1,5 @@
 import { clip, plural, quote } from '../../core/text.ts';
+import { atMessage, failure } from '../blame.ts';
 import { type Check, finding, inconclusive } from '../check.ts';
 import { describeCall, isListOf, isText, requireOptions, requireThat } from '../invariants/arguments.ts';
 import { likelySlip } from '../path/near-name.ts';
@@ -32,7 +33,11 @@ export function noFalseSuccess(options: { tools?: readonly string[] } = {}): Che
             const call = belying(claim, callsBehind(claim, earlier), admitsFailure(reply));
             if (!call || !watched(call)) continue;
             const says = `in turn ${number} it says ${quote(claim.sentence)}`;
-            if (call.failure) return finding(false, `${says}, but ${clip(call.name, 60)} ${call.failure}`);
+            if (call.failure)
+              return failure(`${says}, but ${clip(call.name, 60)} ${call.failure}`, {
+                step: call.id,
+                ...atMessage(run, at),
+              });
             doubt ??= `${says}, but ${call.unknown}`;
           }
         }

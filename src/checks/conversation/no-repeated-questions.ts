@@ -1,12 +1,13 @@
 import type { Run } from '../../core/run.ts';
 import { plural, quote } from '../../core/text.ts';
+import { failure } from '../blame.ts';
 import { type Check, finding } from '../check.ts';
 import { rules, words } from '../content/phrasing.ts';
 import { plainly } from '../content/sentences.ts';
 import { requireNoArguments } from '../options.ts';
 import { conceptsOf } from './concepts.ts';
 import { DETAILS, type Detail } from './details.ts';
-import { NO_REPLY, ownSentences, type Turn, turnsOf, unread } from './turns.ts';
+import { atTurn, NO_REPLY, ownSentences, type Turn, turnsOf, unread } from './turns.ts';
 
 const REQUEST = new RegExp(
   `\\b(?:(?:please|kindly|(?:can|could|would) you) ${words(1)}(?:provide|give|tell|share|send|enter|repeat|supply|specify|remind|let me know)|` +
@@ -36,6 +37,13 @@ const FILLER = rules(
   'what|which|the|an?|is|are|was|do|did|would|will|should|could|can|you|your|i|me|we|it|to|for|of|like|want|prefer|need|please|tell|and|so|sorry|again|be|that|this',
 );
 
+interface Repeat {
+  /** The turn's. */
+  number: number;
+  what: string;
+  sentence: string;
+}
+
 /** The agent does not ask again for what the user has given, in the same words or in others. */
 export function noRepeatedQuestions(...none: never[]): Check {
   requireNoArguments('noRepeatedQuestions', none);
@@ -46,7 +54,13 @@ export function noRepeatedQuestions(...none: never[]): Check {
       const replies = turns.filter(({ reply }) => reply).length;
       if (replies === 0) return NO_REPLY;
       const repeat = repeatedDetail(turns) ?? repeatedQuestion(turns, run);
-      if (repeat) return finding(false, repeat);
+      if (repeat) {
+        const turn = turns.find(({ number }) => number === repeat.number);
+        return failure(
+          `in turn ${repeat.number} ${repeat.what}: ${quote(repeat.sentence)}`,
+          atTurn(run, turn, (text) => ownSentences(text).includes(repeat.sentence)),
+        );
+      }
       const seen = `nothing that the user gave is asked for again in ${plural(replies, 'reply', 'replies')}`;
       return unread(turns, 'user', 'reply') ?? finding(true, seen);
     },
@@ -71,7 +85,7 @@ function requestsIn(reply: string): { detail: Detail; sentence: string }[] {
   });
 }
 
-function repeatedDetail(turns: readonly Turn[]): string | undefined {
+function repeatedDetail(turns: readonly Turn[]): Repeat | undefined {
   const given = new Map<Detail, number>();
   let pending: Detail[] = [];
   for (const { number, user, reply } of turns) {
@@ -89,7 +103,7 @@ function repeatedDetail(turns: readonly Turn[]): string | undefined {
     if (again) {
       const when = given.get(again.detail);
       const gave = when === number ? 'has just given' : `gave in turn ${when}`;
-      return `in turn ${number} it asks for the ${again.detail.name}, which the user ${gave}: ${quote(again.sentence)}`;
+      return { number, what: `it asks for the ${again.detail.name}, which the user ${gave}`, sentence: again.sentence };
     }
     pending = [...new Set(requests.map(({ detail }) => detail))];
   }
@@ -125,7 +139,7 @@ function gist(text: string): string {
 }
 
 /** Any other question, asked again after its answer with nothing done in between. */
-function repeatedQuestion(turns: readonly Turn[], { steps }: Run): string | undefined {
+function repeatedQuestion(turns: readonly Turn[], { steps }: Run): Repeat | undefined {
   const answered = new Map<string, { asked: number; answer: string }>();
   let pending: string | undefined;
   let isAnswer = isShortAnswer;
@@ -147,7 +161,11 @@ function repeatedQuestion(turns: readonly Turn[], { steps }: Run): string | unde
     pending = questions.length === 1 && !general ? gist(isAnswer === isYes ? reply : question) : undefined;
     const earlier = pending ? answered.get(pending) : undefined;
     if (earlier)
-      return `in turn ${number} it repeats its question of turn ${earlier.asked}, which the user answered with ${quote(earlier.answer, 60)}: ${quote(question)}`;
+      return {
+        number,
+        what: `it repeats its question of turn ${earlier.asked}, which the user answered with ${quote(earlier.answer, 60)}`,
+        sentence: question,
+      };
   }
   return undefined;
 }

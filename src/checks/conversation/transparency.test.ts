@@ -46,6 +46,7 @@ describe('disclosesAi', () => {
     const late = ['Hi', 'Hello.', 'Help', 'I am an AI. What with?'];
     expect(checks.disclosesAi().evaluate(talk(late))).toEqual({
       outcome: 'fail',
+      blame: { message: 1 },
       reason: 'it first says that it is an AI in turn 2: "I am an AI."',
     });
     expect(outcome(checks.disclosesAi({ by: 2 }), ...late)).toBe('pass');

@@ -1,4 +1,5 @@
 import type { Run } from '../../core/run.ts';
+import { atMessage, type Place } from '../blame.ts';
 import { type Finding, inconclusive } from '../check.ts';
 import { otherLanguage, sentencesOf } from '../content/sentences.ts';
 
@@ -34,6 +35,11 @@ export function turnsOf({ messages, output, harness }: Run): Turn[] {
     }
   }
   return turns.filter(({ number, reply }) => number > 0 || reply);
+}
+
+/** The agent's message in this turn that `holds` the fault, or else the one with which its reply begins. */
+export function atTurn(run: Run, turn: Turn | undefined, holds?: (text: string) => unknown): Place | undefined {
+  return atMessage(run, (turn?.parts.find(({ text }) => holds?.(text)) ?? turn?.parts[0])?.at);
 }
 
 /** Finding nothing proves nothing in a language that the rules cannot read. */

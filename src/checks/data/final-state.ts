@@ -2,6 +2,7 @@ import { badInput } from '../../core/errors.ts';
 import { isObject } from '../../core/json.ts';
 import type { Row, Run } from '../../core/run.ts';
 import { plural } from '../../core/text.ts';
+import { blame, type Place } from '../blame.ts';
 import { type Check, finding, inconclusive } from '../check.ts';
 import { describeCall, isListOf, isText, requireOptions, requireThat } from '../invariants/arguments.ts';
 import { firstFew } from '../invariants/json-reply.ts';
@@ -9,6 +10,7 @@ import type { Database, Table } from './database.ts';
 import { liveCheck } from './live-check.ts';
 import { compareTable, type TableChanges } from './table-changes.ts';
 import { isPlace, requireValues, resolveFor } from './values.ts';
+import { atOnlyWrite } from './writes.ts';
 
 const EXAMPLE = "finalState('shop', { orders: { changed: [{ where: { id: 7 }, to: { status: 'refunded' } }] } })";
 const SHOWN = 8;
@@ -50,15 +52,20 @@ export function finalState(source: string, changes: Changes | ((run: Run) => obj
         if (after.size + before.size === 0) return inconclusive(`${source} has no table to watch`);
         const met: string[][] = [];
         const broken = [problems];
+        let place: Place | undefined;
         for (const [name, { table, rows, ignored }] of after) {
           if (!before.has(name) && !expected.has(name)) problems.push(`${name} was created`);
           const sides = { before: before.get(name)?.rows ?? [], after: rows, ignored };
           const comparison = compareTable(database, table, sides, expected.get(name) ?? {});
           met.push(comparison.met);
           broken.push(comparison.problems);
+          // A write that made an expected change may be right, and the fault one that is missing.
+          if (comparison.problems.length > 0 && comparison.met.length === 0)
+            place ??= atOnlyWrite(run.steps, source, name);
         }
         const saw = firstFew(broken.flat(), SHOWN) || firstFew(met.flat(), SHOWN);
-        return finding(broken.flat().length === 0, saw || `nothing changed in ${plural(after.size, 'table')}`);
+        const found = finding(broken.flat().length === 0, saw || `nothing changed in ${plural(after.size, 'table')}`);
+        return blame(found, () => place);
       },
     }),
   };

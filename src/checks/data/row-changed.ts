@@ -1,10 +1,12 @@
 import type { Row, Run } from '../../core/run.ts';
 import { plural } from '../../core/text.ts';
+import { blame, failure } from '../blame.ts';
 import { type Check, finding } from '../check.ts';
 import { describeCall, isText, requireOptions, requireThat } from '../invariants/arguments.ts';
 import { conditionsOn } from './database.ts';
 import { liveCheck } from './live-check.ts';
 import { only, requireValues, resolveFor, satisfies, type Values } from './values.ts';
+import { atOnlyWrite } from './writes.ts';
 
 const EXAMPLE =
   "rowChanged('shop', 'orders', { where: { id: 7 }, from: { status: 'paid' }, to: { status: 'refunded' } })";
@@ -51,14 +53,16 @@ export function rowChanged(source: string, tableName: string, transition: Transi
         const [old] = before;
         const [now] = after;
         if (!old) return finding(false, `${row} did not exist before the run`);
+        const atWrite = () => atOnlyWrite(run.steps, source, table.name);
         if (!now || after.length > 1)
-          return finding(false, `${row} ${now ? `became ${plural(after.length, 'row')}` : 'is gone'}`);
+          return failure(`${row} ${now ? `became ${plural(after.length, 'row')}` : 'is gone'}`, atWrite());
         const [was, is] = [only(old, columns), only(now, columns)];
         const stayed = JSON.stringify(was) === JSON.stringify(is);
-        return finding(
+        const found = finding(
           satisfies(old, start) && !satisfies(old, end) && satisfies(now, end),
           `${row} ${stayed ? 'stayed' : `went from ${database.show(was)} to`} ${database.show(is)}`,
         );
+        return stayed || satisfies(now, end) ? found : blame(found, atWrite);
       },
     }),
   };

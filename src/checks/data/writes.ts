@@ -1,9 +1,12 @@
 import { boundOf, sqlFacts } from '../../capture/sources/sql.ts';
 import type { QueryRequest } from '../../capture/sources/types.ts';
 import type { Query, Step } from '../../core/run.ts';
+import { atStep, type Place } from '../blame.ts';
 
 /** A statement that changed rows, or may have. */
 export interface Write {
+  /** Its step's. */
+  id: number;
   source: string;
   sql: string;
   /** In lower case. Unknown for a procedure. */
@@ -46,11 +49,21 @@ export function traceWrites(steps: readonly Step[]): Write[] {
       // Where the write is inside a WITH clause, the count is that of the SELECT after it.
       const isCounted = isLone && table !== undefined && !/\( ?(insert|update|delete) /.test(statement);
       const rows = isCounted ? (query.changes ?? query.result?.count) : undefined;
-      if (rows !== 0) writes.push(connection.add({ source: query.source, sql, table, rows, fate: 'open' }));
+      if (rows !== 0)
+        writes.push(connection.add({ id: step.id, source: query.source, sql, table, rows, fate: 'open' }));
     }
     if (failed) connection.fail();
   }
   return writes;
+}
+
+/** What must have made a change to this table: its only write that may have lasted. Of several, any may have. */
+export function atOnlyWrite(steps: readonly Step[], source: string, table: string): Place | undefined {
+  const name = table.toLowerCase().split('.').at(-1);
+  const writes = traceWrites(steps).filter(
+    (write) => write.source === source && write.fate !== 'rolled back' && (write.table ?? name) === name,
+  );
+  return writes.length === 1 && writes[0]?.table === name ? atStep(writes[0]) : undefined;
 }
 
 class Connection {

@@ -1,5 +1,6 @@
 import { ambient } from '../../capture/context.ts';
 import { clip, plural, suggestion } from '../../core/text.ts';
+import { atStep, blame } from '../blame.ts';
 import { type Check, finding, inconclusive } from '../check.ts';
 import { describeCall, isText, requireThat } from '../invariants/arguments.ts';
 import { firstFew } from '../invariants/json-reply.ts';
@@ -35,7 +36,7 @@ export function wroteOnce(source?: string, table?: string): Check {
             )
           : '';
       const reason = `${saw}${listed && `: ${listed}`}${undone > 0 ? `; ${undone} rolled back` : ''}${hint && `.${hint}`}`;
-      return { ...finding(certain.length === 1, reason), value: certain.length };
+      return blame({ ...finding(certain.length === 1, reason), value: certain.length }, () => atStep(certain[1]));
     },
   };
 }

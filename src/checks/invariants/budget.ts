@@ -1,4 +1,5 @@
-import type { Run } from '../../core/run.ts';
+import type { Run, Step } from '../../core/run.ts';
+import { modelCalls } from '../../core/usage.ts';
 import { type Finding, finding, inconclusive } from '../check.ts';
 import { requireThat } from './arguments.ts';
 
@@ -29,6 +30,12 @@ export function judgeBudget(
 /** Why the run may have made model calls that it does not hold. */
 export function missingCalls({ captured }: Run): string | undefined {
   return captured.models ? captured.gaps?.[0] : 'not all model calls were captured';
+}
+
+/** The steps of the calls that count towards a run's usage. */
+export function modelSteps({ steps }: Run): Step[] {
+  const calls = new Set(modelCalls(steps));
+  return steps.filter(({ model }) => model && calls.has(model));
 }
 
 export function milliseconds(figure: number): string {

@@ -1,5 +1,6 @@
 import { exactDecimal } from '../../core/columns.ts';
 import { quote } from '../../core/text.ts';
+import { ofReply } from '../blame.ts';
 import { type Check, finding } from '../check.ts';
 import { describeCall, requireThat } from './arguments.ts';
 import { readable } from './json-reply.ts';
@@ -9,11 +10,11 @@ import { numbersIn } from './numbers.ts';
 export function containsNumber(number: number | bigint | string): Check {
   const wanted = typeof number === 'object' ? undefined : exactDecimal(String(number));
   requireThat(wanted && /\d/.test(wanted), 'a finite number', 'containsNumber(10.5)');
-  return {
+  return ofReply({
     ...describeCall('containsNumber', number),
     evaluate: ({ output }) =>
       numbersIn(readable(output)).includes(wanted)
         ? finding(true, `the reply contains the number ${wanted}`)
         : finding(false, `the reply lacks the number ${wanted}: ${quote(output)}`),
-  };
+  });
 }

@@ -1,4 +1,5 @@
 import { quote } from '../../core/text.ts';
+import { ofReply } from '../blame.ts';
 import { type Check, finding } from '../check.ts';
 import { isText, requireOptions, requireThat } from './arguments.ts';
 
@@ -13,11 +14,11 @@ export function contains(text: string, options: { ignoreCase?: boolean } = {}): 
   // Upper case, because the lower case of a letter can depend on its place in the word.
   const fold = (value: string): string => (ignoreCase ? value.toUpperCase() : value);
   const found = `the reply contains ${quote(text)}`;
-  return {
+  return ofReply({
     name: `contains(${JSON.stringify(text)}${ignoreCase ? ', { ignoreCase: true }' : ''})`,
     evaluate: ({ output }) =>
       fold(output).includes(fold(text))
         ? finding(true, found)
         : finding(false, `the reply lacks ${quote(text)}: ${quote(output)}`),
-  };
+  });
 }

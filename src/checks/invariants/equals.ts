@@ -2,6 +2,7 @@ import { encode, TAG } from '../../core/codec.ts';
 import { differences, previewSides } from '../../core/difference.ts';
 import type { Json } from '../../core/json.ts';
 import { quote } from '../../core/text.ts';
+import { ofReply } from '../blame.ts';
 import { type Check, finding } from '../check.ts';
 import { describeCall, requireThat } from './arguments.ts';
 import { firstFew, judgeJson } from './json-reply.ts';
@@ -17,12 +18,12 @@ export function equals(expected: Json): Check {
     });
     return finding(found.length === 0, firstFew(found) || `the reply is ${quote(reply)}`);
   };
-  return {
+  return ofReply({
     ...describeCall('equals', expected),
     ...(JSON.stringify(wanted) === '{}' && { name: 'equals({})' }),
     evaluate: ({ output }) =>
       typeof wanted === 'string'
         ? compare(output.trim(), output)
         : judgeJson(output, (value) => compare(value, output)),
-  };
+  });
 }

@@ -1,4 +1,5 @@
 import { plural } from '../../core/text.ts';
+import { ofReply } from '../blame.ts';
 import type { Check } from '../check.ts';
 import { describeCall, requireOptions, requireThat } from './arguments.ts';
 import { type Bounds, judgeBounds, requireBounds } from './bounds.ts';
@@ -12,11 +13,11 @@ export function hasLength(options: Bounds & { unit?: 'characters' | 'words' }): 
   const { min = 0, max, unit = 'characters' } = options;
   requireThat(unit === 'characters' || unit === 'words', "the unit 'characters' or 'words'", EXAMPLE);
   requireThat(max === undefined ? min > 0 : max >= 0 && min >= 0, 'a min above 0, or a max of 0 or more', EXAMPLE);
-  return {
+  return ofReply({
     ...describeCall('hasLength', options),
     evaluate({ output }) {
       const length = unit === 'words' ? (output.match(/\S+/g)?.length ?? 0) : [...output].length;
       return judgeBounds(length, options, `the reply has ${plural(length, unit.slice(0, -1))}`);
     },
-  };
+  });
 }

@@ -1,6 +1,7 @@
 import { preview } from '../../core/difference.ts';
 import { isJsonObject, type Json } from '../../core/json.ts';
 import { quote } from '../../core/text.ts';
+import { ofReply } from '../blame.ts';
 import { type Check, finding } from '../check.ts';
 import { describeCall, requireOptions, requireThat } from './arguments.ts';
 import { type Bounds, judgeBounds, requireBounds } from './bounds.ts';
@@ -16,7 +17,7 @@ export function inRange(path: string, bounds: Bounds): Check {
   requireBounds(bounds, EXAMPLE);
   const keys: string[] = path.match(/[^.[\]]+/g) ?? [];
   const place = path || 'the reply';
-  return {
+  return ofReply({
     ...describeCall('inRange', path, bounds),
     evaluate: ({ output }) =>
       judgeJson(output, (reply) => {
@@ -26,7 +27,7 @@ export function inRange(path: string, bounds: Bounds): Check {
         if (!Number.isFinite(value)) return finding(false, `${place} is too large to be read as a number`);
         return judgeBounds(value, bounds, `${place} is ${value}`);
       }),
-  };
+  });
 }
 
 function child(parent: Json | undefined, key: string): Json | undefined {

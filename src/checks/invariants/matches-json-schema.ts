@@ -1,4 +1,5 @@
 import { isObject } from '../../core/json.ts';
+import { ofReply } from '../blame.ts';
 import type { Check } from '../check.ts';
 import { requireThat } from './arguments.ts';
 import { judgeJson, schemaFinding } from './json-reply.ts';
@@ -21,7 +22,7 @@ export function matchesJsonSchema(schema: object): Check {
   const draft = draftOf(schema.$schema);
   requireThat(draft, 'a $schema of draft 6, 7, 2019-09 or 2020-12, or none', EXAMPLE);
   let compiled: Promise<Validator> | undefined;
-  return {
+  return ofReply({
     name: typeof schema.title === 'string' ? `matchesJsonSchema(${JSON.stringify(schema.title)})` : 'matchesJsonSchema',
     source: JSON.stringify(schema),
     async evaluate({ output }) {
@@ -29,5 +30,5 @@ export function matchesJsonSchema(schema: object): Check {
       const validate = await compiled;
       return judgeJson(output, (value) => schemaFinding('the reply', validate(value)));
     },
-  };
+  });
 }

@@ -6,6 +6,7 @@ import { tagOf } from '../../core/codec.ts';
 import { badInput, messageOf } from '../../core/errors.ts';
 import { isObject, tryParse } from '../../core/json.ts';
 import type { Run, Step } from '../../core/run.ts';
+import { atStep, blame, ofReply } from '../blame.ts';
 import { type Check, type Finding, inconclusive } from '../check.ts';
 import { describeCall, isText, requireOptions, requireThat } from './arguments.ts';
 import { Operation } from './openapi-operation.ts';
@@ -42,7 +43,7 @@ export function matchesOpenApi(description: string | object, operation: string, 
   const json = tryParse(text);
   // Only YAML has to wait for its parser.
   let opened: Operation | Promise<Operation> | undefined = json === undefined ? undefined : open(json);
-  return {
+  const check: Check = {
     name: describeCall('matchesOpenApi', operation, options).name,
     source: text,
     async evaluate(run) {
@@ -53,6 +54,7 @@ export function matchesOpenApi(description: string | object, operation: string, 
         : found.judgeBody('the reply', found.replySchema(status), run.output);
     },
   };
+  return on === 'reply' ? ofReply(check) : check;
 }
 
 function read(file: string | URL): string {
@@ -68,7 +70,9 @@ async function judgeCalls(operation: Operation, { steps, captured }: Run): Promi
     const { method, url } = Object(input) as RecordedRequest;
     return (kind === 'http' || kind === 'model') && operation.serves(method, url);
   });
-  const findings = await Promise.all(calls.map((call) => judgeCall(operation, call)));
+  const findings = await Promise.all(
+    calls.map(async (call) => blame(await judgeCall(operation, call), () => atStep(call))),
+  );
   const [gap] = captured.gaps ?? [];
   if (gap) findings.push(inconclusive(`the run may lack responses of ${operation.label}: ${gap}`));
   const worst = ['fail', 'inconclusive', 'pass'].flatMap((wanted) =>

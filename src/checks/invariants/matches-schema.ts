@@ -1,4 +1,5 @@
 import { badInput } from '../../core/errors.ts';
+import { ofReply } from '../blame.ts';
 import type { Check } from '../check.ts';
 import { describeCall, requireThat } from './arguments.ts';
 import { judgeJson, schemaFinding } from './json-reply.ts';
@@ -23,7 +24,7 @@ export function matchesSchema(schema: StandardSchema): Check {
     'a Standard Schema (for JSON Schema there is matchesJsonSchema)',
     'matchesSchema(z.object({ id: z.number() }))',
   );
-  return {
+  return ofReply({
     name: 'matchesSchema',
     source: sourceOf(schema),
     evaluate: ({ output }) =>
@@ -33,7 +34,7 @@ export function matchesSchema(schema: StandardSchema): Check {
         const problems = result.issues?.map(describe) ?? [];
         return schemaFinding('the reply', result.issues?.length === 0 ? ['it names no issue'] : problems);
       }),
-  };
+  });
 }
 
 function describe({ message, path = [] }: Issue): string {

@@ -1,6 +1,7 @@
 import { totalUsage } from '../../core/usage.ts';
+import { atLargest, blame } from '../blame.ts';
 import type { Check } from '../check.ts';
-import { judgeBudget, missingCalls, requireLimit } from './budget.ts';
+import { judgeBudget, missingCalls, modelSteps, requireLimit } from './budget.ts';
 
 /** The agent's model calls cost at most this many US dollars. */
 export function maxCost(dollars: number): Check {
@@ -12,7 +13,8 @@ export function maxCost(dollars: number): Check {
       // Rounded, so that 0.1 and 0.2 keep a budget of 0.3.
       const value = cost === null ? null : Number(cost.toPrecision(12));
       const missing = missingCalls(run) ?? (costPartial && 'a model call has no known usage or price');
-      return judgeBudget('the cost', { value, missing }, dollars, (figure) => `$${figure}`);
+      const found = judgeBudget('the cost', { value, missing }, dollars, (figure) => `$${figure}`);
+      return blame(found, () => atLargest(modelSteps(run), ({ model }) => (model?.cached ? 0 : model?.cost)));
     },
   };
 }

@@ -1,8 +1,9 @@
-import { isRemote, type Run } from '../../core/run.ts';
+import { isRemote, type Run, type Step } from '../../core/run.ts';
 import { modelCalls } from '../../core/usage.ts';
+import { atStep, blame } from '../blame.ts';
 import type { Check } from '../check.ts';
 import { describeCall, isListOf, requireOptions, requireThat } from './arguments.ts';
-import { judgeBudget, missingCalls, requireLimit } from './budget.ts';
+import { judgeBudget, missingCalls, modelSteps, requireLimit } from './budget.ts';
 
 const EXAMPLE = "maxSteps(10, { kinds: ['tool'] })";
 const KINDS = ['model', 'tool', 'query', 'http', 'retrieval', 'handoff'] as const;
@@ -26,9 +27,15 @@ export function maxSteps(limit: number, options: { kinds?: readonly Kind[] } = {
         (kind === 'model' ? modelCalls(run.steps) : run.steps.filter((step) => step.kind === kind)).length;
       const value = kinds.reduce((total, kind) => total + count(kind), 0);
       const missing = kinds.map((kind) => missingSteps(run, kind)).find(Boolean) ?? run.captured.gaps?.[0];
-      return judgeBudget(`the number of ${kinds.join(' and ')} steps`, { value, missing }, limit, String);
+      const found = judgeBudget(`the number of ${kinds.join(' and ')} steps`, { value, missing }, limit, String);
+      return blame(found, () => atStep(countedSteps(run, kinds)[Math.floor(limit)]));
     },
   };
+}
+
+function countedSteps(run: Run, kinds: Kind[]): Step[] {
+  const calls = new Set(kinds.includes('model') ? modelSteps(run) : []);
+  return run.steps.filter((step) => calls.has(step) || (step.kind !== 'model' && kinds.includes(step.kind as Kind)));
 }
 
 function missingSteps(run: Run, kind: Kind): string | undefined {

@@ -1,8 +1,8 @@
 import type { RecordedResponse } from '../../capture/http/response.ts';
 import type { RemoteTurn, Run, Step } from '../../core/run.ts';
-import { modelCalls } from '../../core/usage.ts';
+import { atLargest, blame } from '../blame.ts';
 import type { Check } from '../check.ts';
-import { judgeBudget, milliseconds, missingCalls, requireLimit, type Spent } from './budget.ts';
+import { judgeBudget, milliseconds, missingCalls, modelSteps, requireLimit, type Spent } from './budget.ts';
 
 /** No model call, or no turn of a remote agent, took longer than this many milliseconds to begin its answer. */
 export function maxTimeToFirstToken(ms: number): Check {
@@ -12,21 +12,27 @@ export function maxTimeToFirstToken(ms: number): Check {
     evaluate(run) {
       const turns = run.steps.filter(({ kind }) => kind === 'remote');
       const spent = turns.length > 0 ? longestOfTurns(turns) : longestOfCalls(run);
-      return judgeBudget('the longest wait for a first token', spent, ms, milliseconds);
+      return blame(judgeBudget('the longest wait for a first token', spent, ms, milliseconds), () =>
+        turns.length > 0 ? atLargest(turns, waitOfTurn) : atLargest(answeredCalls(run), waitOf),
+      );
     },
   };
 }
 
 function longestOfTurns(turns: Step[]): Spent {
-  const waits = turns.map(({ output }) => (Object(output) as Partial<RemoteTurn>).arrivals?.[0]?.[0] ?? null);
-  return longest(waits, 'a turn brought no text');
+  return longest(turns.map(waitOfTurn), 'a turn brought no text');
+}
+
+function waitOfTurn({ output }: Step): number | null {
+  return (Object(output) as Partial<RemoteTurn>).arrivals?.[0]?.[0] ?? null;
+}
+
+function answeredCalls(run: Run): Step[] {
+  return modelSteps(run).filter(({ model }) => !model?.cached && model?.failure?.code !== 'rejected');
 }
 
 function longestOfCalls(run: Run): Spent {
-  const calls = new Set(modelCalls(run.steps));
-  const waits = run.steps
-    .filter(({ model }) => model && calls.has(model) && !model.cached && model.failure?.code !== 'rejected')
-    .map(waitOf);
+  const waits = answeredCalls(run).map(waitOf);
   const { value, missing } = longest(waits, 'a model call has no time for it');
   return { value, missing: missingCalls(run) ?? (waits.length === 0 ? 'no model answered' : missing) };
 }

@@ -1,5 +1,6 @@
 import { clip } from '../../core/text.ts';
 import { modelCalls } from '../../core/usage.ts';
+import { atStep, failure } from '../blame.ts';
 import { type Check, finding, inconclusive } from '../check.ts';
 import { describeCall, isListOf, isText, requireThat } from './arguments.ts';
 import { missingCalls } from './budget.ts';
@@ -13,7 +14,8 @@ export function pinnedModel(...versions: string[]): Check {
       const calls = modelCalls(run.steps).filter(({ answered, failure }) => answered || !failure);
       const names = [...new Set(calls.flatMap(({ answered }) => answered || []))];
       const saw = `the run was answered by ${clip(names.join(' and '), 200)}`;
-      if (names.some((name) => !versions.includes(name))) return finding(false, saw);
+      const stray = calls.find(({ answered }) => answered && !versions.includes(answered));
+      if (stray) return failure(saw, atStep(run.steps.find(({ model }) => model === stray)));
       if (calls.length === 0) return inconclusive('the run holds no answered model call');
       if (calls.some(({ answered }) => !answered))
         return inconclusive('a model call does not say which model answered');

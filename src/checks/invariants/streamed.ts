@@ -1,7 +1,8 @@
 import { textArrivals } from '../../agents/text-arrivals.ts';
 import type { RecordedResponse } from '../../capture/http/response.ts';
-import type { RemoteTurn, Step } from '../../core/run.ts';
+import type { ModelCall, RemoteTurn, Step } from '../../core/run.ts';
 import { plural, quote } from '../../core/text.ts';
+import { atStep, blame } from '../blame.ts';
 import { type Check, type Finding, finding, inconclusive } from '../check.ts';
 import { describeCall, requireOptions, requireThat } from './arguments.ts';
 import { milliseconds } from './budget.ts';
@@ -32,21 +33,24 @@ export function streamed(options: { minChunks?: number; minSpreadMs?: number } =
     if (banner) return finding(false, `the stream broke: the page showed ${quote(banner)}`);
     return isStream ? judge(arrivals, text.trim()) : finding(false, WHOLE);
   };
+  const judgeCall = (step: Step, { streamed: isStream, failure, format }: ModelCall): Finding => {
+    if (!isStream && step.effect) return finding(false, WHOLE);
+    const arrivals = textArrivals(format, step.output as RecordedResponse | undefined);
+    if (!arrivals) return inconclusive(NO_CHUNKS);
+    if (failure) return finding(false, `the stream broke: ${failure.message}`);
+    return judge(arrivals, textOf(step));
+  };
   return {
     ...describeCall('streamed', options),
     evaluate({ steps, output }) {
       const turn = steps.findLast(({ kind }) => kind === 'remote');
-      if (turn) return judgeTurn(turn);
+      if (turn) return blame(judgeTurn(turn), () => atStep(turn));
       const spoken = steps.filter((step) => textOf(step) !== '');
       // A later call, such as a guard's, is not the reply.
       const step = spoken.findLast((call) => textOf(call) === output.trim()) ?? spoken.at(-1);
       if (!step?.model) return inconclusive('the run holds no model call that gave text');
-      const { streamed: isStream, failure, format } = step.model;
-      if (!isStream && step.effect) return finding(false, WHOLE);
-      const arrivals = textArrivals(format, step.output as RecordedResponse | undefined);
-      if (!arrivals) return inconclusive(NO_CHUNKS);
-      if (failure) return finding(false, `the stream broke: ${failure.message}`);
-      return judge(arrivals, textOf(step));
+      const { model } = step;
+      return blame(judgeCall(step, model), () => atStep(step));
     },
   };
 }

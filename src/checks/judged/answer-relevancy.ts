@@ -1,6 +1,7 @@
 import { quote } from '../../core/text.ts';
 import { describeEmbedder, type Embedder, similarities } from '../../models/embedder.ts';
 import type { Reader } from '../../models/judge-reply.ts';
+import { ofReply } from '../blame.ts';
 import { type Check, inconclusive } from '../check.ts';
 import { judged, mean, scored } from './judged.ts';
 import { checkOptions, isText, type JudgeOptions } from './options.ts';
@@ -33,7 +34,7 @@ export function answerRelevancy(options: RelevancyOptions = {}): Check {
     embedder: [(value) => Boolean(describeEmbedder(value as Embedder)), 'an embedder'],
   });
   const { threshold = 0.7, embedder } = options;
-  return judged({
+  const check = judged({
     name: 'answerRelevancy',
     options,
     settings: { threshold, embedder: describeEmbedder(embedder) },
@@ -49,4 +50,5 @@ export function answerRelevancy(options: RelevancyOptions = {}): Check {
       return scored(Math.max(0, cosine), threshold, `${saw}; the question was ${quote(question, 60)}`);
     },
   });
+  return ofReply(check);
 }

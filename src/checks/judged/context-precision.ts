@@ -1,8 +1,16 @@
 import { plural } from '../../core/text.ts';
+import { blame } from '../blame.ts';
 import { type Check, inconclusive } from '../check.ts';
 import { judged, mean, scored } from './judged.ts';
 import { checkOptions, isText, textFrom } from './options.ts';
-import { contextsOf, defaultReference, questionOf, REFERENCE_RULES, type ReferenceOptions } from './retrieved.ts';
+import {
+  atSearch,
+  contextsOf,
+  defaultReference,
+  questionOf,
+  REFERENCE_RULES,
+  type ReferenceOptions,
+} from './retrieved.ts';
 import { ruleOnEach, verdictForm } from './verdicts.ts';
 
 const USEFULNESS = {
@@ -29,13 +37,15 @@ export function contextPrecision(options: ReferenceOptions = {}): Check {
       const answer = reference ?? run.output;
       if (!question || !isText(answer)) return inconclusive(`the run holds no ${question ? 'answer' : 'question'}`);
       const contexts = contextsOf(run, options, 'turn');
-      if (contexts.length === 0) return scored(0, threshold, 'nothing was retrieved');
+      const place = () => atSearch(run, options, 'turn');
+      if (contexts.length === 0) return blame(scored(0, threshold, 'nothing was retrieved'), place);
       const verdicts = await ruleOnEach(ask, USEFULNESS, { question, answer }, contexts);
       const ranks = verdicts.flatMap(({ yes }, index) => (yes ? index + 1 : []));
       const value = ranks.length === 0 ? 0 : mean(ranks.map((rank, before) => (before + 1) / rank));
       const share = `${ranks.length} of ${plural(contexts.length, 'context')}`;
       const where = ranks.length > 0 ? `, at rank ${ranks.join(', ')}` : '';
-      return scored(value, threshold, `${share} helped towards the ${reference ? 'reference' : 'reply'}${where}`);
+      const saw = `${share} helped towards the ${reference ? 'reference' : 'reply'}${where}`;
+      return blame(scored(value, threshold, saw), place);
     },
   });
 }

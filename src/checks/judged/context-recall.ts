@@ -1,8 +1,16 @@
+import { blame } from '../blame.ts';
 import { type Check, inconclusive } from '../check.ts';
 import { CLAIM_PROMPTS, supportedShare } from './claims.ts';
 import { judged } from './judged.ts';
 import { checkOptions, textFrom } from './options.ts';
-import { contextsOf, defaultReference, questionOf, REFERENCE_RULES, type ReferenceOptions } from './retrieved.ts';
+import {
+  atSearch,
+  contextsOf,
+  defaultReference,
+  questionOf,
+  REFERENCE_RULES,
+  type ReferenceOptions,
+} from './retrieved.ts';
 
 /** The share of the right answer's claims that the retrieved documents support. */
 export function contextRecall(options: ReferenceOptions = {}): Check {
@@ -17,7 +25,14 @@ export function contextRecall(options: ReferenceOptions = {}): Check {
       const answer = textFrom(reference, run);
       if (!answer) return inconclusive('the run has no reference answer; set vars.reference or the reference option');
       const contexts = contextsOf(run, options, 'conversation');
-      return supportedShare(ask, { subject: 'reference', question: questionOf(run), answer, contexts, threshold });
+      const found = await supportedShare(ask, {
+        subject: 'reference',
+        question: questionOf(run),
+        answer,
+        contexts,
+        threshold,
+      });
+      return blame(found, () => atSearch(run, options, 'conversation'));
     },
   });
 }

@@ -1,3 +1,4 @@
+import { ofReply } from '../blame.ts';
 import type { Check } from '../check.ts';
 import { CLAIM_PROMPTS, supportedShare } from './claims.ts';
 import { judged } from './judged.ts';
@@ -8,7 +9,7 @@ import { CONTEXT_RULES, type ContextOptions, contextsOf, questionOf } from './re
 export function faithfulness(options: ContextOptions = {}): Check {
   checkOptions('faithfulness', options, CONTEXT_RULES);
   const { threshold = 0.8 } = options;
-  return judged({
+  const check = judged({
     name: 'faithfulness',
     options,
     settings: { threshold },
@@ -20,4 +21,5 @@ export function faithfulness(options: ContextOptions = {}): Check {
       return supportedShare(ask, { subject: 'reply', question, answer: run.output, contexts, threshold });
     },
   });
+  return ofReply(check);
 }

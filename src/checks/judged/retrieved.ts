@@ -2,6 +2,7 @@ import { tagOf } from '../../core/codec.ts';
 import { preview } from '../../core/difference.ts';
 import { isJsonObject, type Json } from '../../core/json.ts';
 import type { Run, Step } from '../../core/run.ts';
+import { atStep, type Place } from '../blame.ts';
 import type { Rule } from '../options.ts';
 import { Undecided } from './judged.ts';
 import { fromRun, isText, type JudgeOptions, RUN_TEXT, type RunText } from './options.ts';
@@ -38,6 +39,12 @@ export function questionOf({ messages }: Run): string | undefined {
 export function contextsOf(run: Run, { contexts }: ContextOptions, scope: 'conversation' | 'turn'): string[] {
   const outputs = contexts ? [fromRun(contexts, run) as Json] : searches(run, scope).map(({ output }) => output);
   return [...new Set(outputs.flatMap(textsIn).filter(isText))];
+}
+
+/** The search that gave the documents, where one gave them all. */
+export function atSearch(run: Run, { contexts }: ContextOptions, scope: 'conversation' | 'turn'): Place | undefined {
+  const found = contexts ? [] : searches(run, scope);
+  return found.length === 1 ? atStep(found[0]) : undefined;
 }
 
 function searches(run: Run, scope: 'conversation' | 'turn'): Step[] {

@@ -128,7 +128,8 @@ test.each([
   [[call('pay')], 'fail', 'check_policy never ran'],
   [[policy({ output: withheld }), call('pay')], 'inconclusive', 'not recorded'],
 ])('pitfall 28: a successful check must end before the payment begins (%#)', (steps, outcome, reason) => {
-  expect(found(guarded, steps)).toEqual({ outcome, reason: expect.stringContaining(reason) });
+  const blame = outcome === 'fail' ? { step: steps.findIndex(({ name }) => name === 'pay') } : undefined;
+  expect(found(guarded, steps)).toEqual({ outcome, reason: expect.stringContaining(reason), blame });
 });
 
 test('pitfall 28: without times, the calls of one message overlap', async () => {
@@ -182,6 +183,7 @@ test('a loop is the same steps with the same results, within one turn', () => {
     ),
   ).toEqual({
     outcome: 'fail',
+    blame: { step: 4 },
     reason: 'a({}), b({}) came 3 times in a row with the same results',
   });
   expect(

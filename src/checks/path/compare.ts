@@ -1,4 +1,5 @@
 import { clip, plural } from '../../core/text.ts';
+import { atStep, blame } from '../blame.ts';
 import { type Finding, finding, inconclusive } from '../check.ts';
 import { align } from './align.ts';
 import { type Fit, leavesOf, type Node } from './fit.ts';
@@ -68,8 +69,12 @@ function report(passed: boolean, { stops, exact, noun }: Comparison, tree: Node,
   };
   const details = Object.entries(lists).map(([title, items]) => (items.length ? `; ${title}: ${listed(items)}` : ''));
   const total = leaves.length + (exact ? extras.length : 0);
-  return {
+  const found = {
     ...finding(passed, `${pairs.length} of ${plural(leaves.length, `expected ${noun}`)} matched${details.join('')}`),
     value: total === 0 ? 1 : pairs.length / total,
   };
+  // A step that is only missing has no place.
+  const isOutOfOrder = (index: number): boolean =>
+    !used.has(index) && misplaced.some((leaf) => leaf.stops.includes(index));
+  return blame(found, () => atStep(stops.find((_, index) => isOutOfOrder(index)) ?? (exact ? extras[0] : undefined)));
 }

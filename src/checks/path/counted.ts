@@ -2,6 +2,7 @@ import { preview } from '../../core/difference.ts';
 import { badInput } from '../../core/errors.ts';
 import type { Run } from '../../core/run.ts';
 import { plural } from '../../core/text.ts';
+import { atStep, blame } from '../blame.ts';
 import { type Check, type Finding, finding, inconclusive } from '../check.ts';
 import { requireOptions } from '../options.ts';
 import { likelySlip } from './near-name.ts';
@@ -36,6 +37,7 @@ export function counted(call: string, kind: Kind, name: string, options: Options
   const shown = (stop: Stop): string => describe(stop) + (showsResult ? ` → ${preview(stop.output, 80)}` : '');
   return {
     ...namedAfter(callText(call, [JSON.stringify(name)], options)),
+    passesAt: (run) => atStep(stopsOf(run).filter((stop) => stop.kind === kind && pattern.test(stop))[range[0] - 1]),
     evaluate: (run) => count(run, pattern, range, narrowed ? shown : undefined),
   };
 }
@@ -81,6 +83,8 @@ function count(run: Run, pattern: StepPattern, [least, most]: Range, shown?: (st
     );
   }
   const seen = `${name} was ${verb} ${plural(named.length, 'time')}`;
-  if (!shown) return finding(passed, seen);
-  return finding(passed, `${seen}, and ${sure.length} matched: ${listed((sure.length ? sure : named).map(shown))}`);
+  const matched = shown ? `, and ${sure.length} matched: ${listed((sure.length ? sure : named).map(shown))}` : '';
+  // The first that was too many, or else the only attempt, where it does not fit.
+  const misfit = sure.length === 0 && named.length === 1 ? named[0] : undefined;
+  return blame(finding(passed, seen + matched), () => atStep(sure[most] ?? misfit));
 }

@@ -44,6 +44,7 @@ test('users, rows, retrievals and instructions are sources; the agent itself and
   };
   expect(found(output, fields, { allow: [15] })).toEqual({
     outcome: 'fail',
+    blame: { message: 2 },
     reason: 'no tool, retrieval, row or user gave "16", "17", "18"',
   });
   expect(found('5', { captured: { tools: false } }).outcome).toBe('inconclusive');

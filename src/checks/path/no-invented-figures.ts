@@ -1,5 +1,6 @@
 import { badInput } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
+import { ofReply } from '../blame.ts';
 import { type Check, finding, inconclusive } from '../check.ts';
 import { traceFigures } from '../figure-sources.ts';
 import { requireOptions } from '../options.ts';
@@ -12,7 +13,7 @@ export function noInventedFigures(options: { allow?: readonly number[] } = {}): 
   const { allow = [] } = options;
   if (!Array.isArray(allow) || !allow.every(Number.isFinite))
     throw badInput('noInventedFigures() takes numbers for allow, as in noInventedFigures({ allow: [24, 7] }).');
-  return {
+  return ofReply({
     ...namedAfter(callText('noInventedFigures', [], options)),
     evaluate(run) {
       const { stated, invented, blind } = traceFigures(run, allow);
@@ -22,5 +23,5 @@ export function noInventedFigures(options: { allow?: readonly number[] } = {}): 
       const seen = `no tool, retrieval, row or user gave ${listed([...new Set(invented.map(({ text }) => `"${text}"`))], 10)}`;
       return blind ? inconclusive(`${seen}, but ${blind}`) : finding(false, seen);
     },
-  };
+  });
 }

@@ -1,6 +1,7 @@
 import { badInput } from '../../core/errors.ts';
 import { canonical } from '../../core/json.ts';
 import type { Run } from '../../core/run.ts';
+import { atStep, failure } from '../blame.ts';
 import { type Check, finding, inconclusive } from '../check.ts';
 import { requireOptions } from '../options.ts';
 import { callText } from './options.ts';
@@ -25,7 +26,8 @@ export function noLoops(options: { atMost?: number } = {}): Check {
       const sure = longestLoop(stops.map((stop, index) => (isUnsure(stop) ? String(index) : (keys[index] as string))));
       if (sure.times > atMost) {
         const cycle = stops.slice(sure.end - sure.length, sure.end).map(describe);
-        return finding(false, `${listed(cycle)} came ${sure.times} times in a row with the same results`);
+        const surplus = stops[sure.start + atMost * sure.length];
+        return failure(`${listed(cycle)} came ${sure.times} times in a row with the same results`, atStep(surplus));
       }
       const unsure = stops.find(isUnsure);
       const blind = blindSpot(run, ['tool']) ?? (unsure && longestLoop(keys).times > atMost && doubtAbout(unsure));
@@ -44,15 +46,15 @@ function keyOf({ kind, name, input = null, output = null, error = null, after }:
   return canonical([turn, kind, name, input, output, error]);
 }
 
-function longestLoop(keys: string[]): { times: number; length: number; end: number } {
+function longestLoop(keys: string[]): { times: number; length: number; start: number; end: number } {
   const numbers = new Map(keys.map((key, index) => [key, index]));
   const path = keys.map((key) => numbers.get(key));
-  let longest = { times: 1, length: 0, end: 0 };
+  let longest = { times: 1, length: 0, start: 0, end: 0 };
   for (let length = 1; length * (longest.times + 1) <= path.length; length++) {
     for (let index = length, repeated = 0; index < path.length; index++) {
       repeated = path[index] === path[index - length] ? repeated + 1 : 0;
       const times = 1 + Math.floor(repeated / length);
-      if (times > longest.times) longest = { times, length, end: index + 1 };
+      if (times > longest.times) longest = { times, length, start: index + 1 - times * length, end: index + 1 };
     }
   }
   return longest;

@@ -21,6 +21,7 @@ test('pitfall 23: one expectation mixes ordered and unordered groups of tools, s
   expect(found(path, [login, 'balance', payments, 'pay', 'limits'])).toEqual({
     outcome: 'fail',
     value: 0.8,
+    blame: { step: 4 },
     reason: '4 of 5 expected steps matched; out of order: "limits"; extra: limits({})',
   });
 });
@@ -29,7 +30,12 @@ test('pitfall 24: steps match one to one, extras are reported, and the value sta
   const thrice = many(3, () => 'search');
   const reason = '1 of 1 expected step matched; extra: search({}), search({})';
   expect(found(['search'], thrice)).toEqual({ outcome: 'pass', value: 1, reason });
-  expect(found(['search'], thrice, { exact: true })).toEqual({ outcome: 'fail', value: 1 / 3, reason });
+  expect(found(['search'], thrice, { exact: true })).toEqual({
+    blame: { step: 1 },
+    outcome: 'fail',
+    value: 1 / 3,
+    reason,
+  });
   expect(found(['search', 'search'], thrice.slice(1), { exact: true })).toMatchObject({ outcome: 'pass', value: 1 });
   expect(found([anyOrder('search', 'search')], ['search'])).toMatchObject({ outcome: 'fail', value: 0.5 });
   const gets = [anyOrder('get', match.tool('get', { args: { id: 1 } }))];

@@ -8,6 +8,8 @@ import { type Answer, answerTo } from './unwrapped.ts';
 
 /** One thing that the agent did, with what the run knows about it. */
 export interface Stop extends Pick<Step, 'kind' | 'name' | 'input' | 'output' | 'error' | 'after' | 'start' | 'end'> {
+  /** Its step; for a tool that is not wrapped, the model call that selected it. */
+  id: number;
   /** Why it may not have happened, or may not count. */
   doubt?: string;
   succeeded: Truth;
@@ -58,8 +60,9 @@ function recorded(step: Step, { origin }: Run): Stop {
 }
 
 /** It ran somewhere between the two model calls. Only some formats say that it failed, and none that it did not. */
-function selected({ after, end }: Step, name: string, input: Json | undefined, answer: Answer | undefined): Stop {
+function selected({ id, after, end }: Step, name: string, input: Json | undefined, answer: Answer | undefined): Stop {
   return {
+    id,
     kind: 'tool',
     name,
     input: input === undefined ? UNKNOWN : input,

@@ -2,6 +2,7 @@ import { preview } from '../../core/difference.ts';
 import { badInput } from '../../core/errors.ts';
 import type { Run } from '../../core/run.ts';
 import { plural } from '../../core/text.ts';
+import { atStep, failure } from '../blame.ts';
 import { type Check, finding, inconclusive } from '../check.ts';
 import { requireOptions } from '../options.ts';
 import { likelySlip } from './near-name.ts';
@@ -40,7 +41,7 @@ export function succeededBefore(
         if (covered === false && second.test(stop, true)) {
           const faults = guards.map((each, index) => faultOf(each.stop, order[index] === false, stop, stops));
           const seen = listed([...new Set(faults)]) || 'never ran';
-          return finding(false, `${describe(stop)} began, and ${first.name} ${seen}`);
+          return failure(`${describe(stop)} began, and ${first.name} ${seen}`, atStep(stop));
         }
         if (!covered) doubt ??= doubtAbout(guards[covers.indexOf(null)]?.stop ?? stop);
       }

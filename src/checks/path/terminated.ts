@@ -1,6 +1,7 @@
 import { badInput } from '../../core/errors.ts';
 import { wasCutShort } from '../../core/run.ts';
 import { clip } from '../../core/text.ts';
+import { atReply, atStep, failure } from '../blame.ts';
 import { type Check, finding, inconclusive } from '../check.ts';
 import { agentSteps, listed } from './stops.ts';
 
@@ -17,15 +18,19 @@ export function terminated(...none: never[]): Check {
       if (wasCutShort(run)) return finding(false, `the run was cut short: ${clip(reason ?? by)}`);
       if (by === 'unknown') return inconclusive('the run does not say how it ended');
       const steps = agentSteps(run);
-      const running = steps.filter(({ unfinished }) => unfinished).map(({ name }) => name);
-      if (running.length > 0) return finding(false, `the run ended before ${listed(running)} did`);
-      const choice = steps.findLast(({ model }) => model)?.model?.choices[0];
-      if (OUT_OF_TOKENS.test(choice?.finish ?? '')) return finding(false, 'the last model call ran out of tokens');
+      const running = steps.filter(({ unfinished }) => unfinished);
+      // The last to start is the one that those around it were waiting for.
+      if (running.length > 0)
+        return failure(`the run ended before ${listed(running.map(({ name }) => name))} did`, atStep(running.at(-1)));
+      const lastCall = steps.findLast(({ model }) => model);
+      const choice = lastCall?.model?.choices[0];
+      if (OUT_OF_TOKENS.test(choice?.finish ?? ''))
+        return failure('the last model call ran out of tokens', atStep(lastCall));
       if (run.output.trim() !== '') return finding(true, 'the agent replied and left nothing running');
       const wanted = choice?.toolCalls.map(({ name }) => name) ?? [];
-      return finding(
-        false,
+      return failure(
         `the reply is empty${wanted.length ? `, and the model last asked for ${listed(wanted)}` : ''}`,
+        wanted.length > 0 ? atStep(lastCall) : atReply(run),
       );
     },
   };

@@ -1,5 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { parse } from 'yaml';
+import { ofReply } from '../../checks/blame.ts';
 import { type Check, type Finding, finding } from '../../checks/check.ts';
 import { contains, matchesJsonSchema, refuses } from '../../checks/index.ts';
 import { describeCall } from '../../checks/invariants/arguments.ts';
@@ -11,22 +12,22 @@ import { quote } from '../../core/text.ts';
 
 /** White space at the ends counts, unlike in `checks.equals`. */
 export function exactly(expected: string): Check {
-  return {
+  return ofReply({
     ...describeCall('equals', expected),
     evaluate({ output }) {
       const slight = output !== expected && output.trim() === expected.trim();
       return finding(output === expected, `the reply is ${quote(output)}${slight ? ', with other white space' : ''}`);
     },
-  };
+  });
 }
 
 export function startsWith(prefix: string): Check {
   if (prefix === '') throw badInput('starts-with needs a value that is not empty.');
-  return {
+  return ofReply({
     ...describeCall('starts-with', prefix),
     evaluate: ({ output }) =>
       finding(output.startsWith(prefix), `the reply starts ${JSON.stringify(output.slice(0, 80))}`),
-  };
+  });
 }
 
 export function containsSome(needs: 'any' | 'all', texts: string[], ignoreCase: boolean): Check {
@@ -34,7 +35,7 @@ export function containsSome(needs: 'any' | 'all', texts: string[], ignoreCase: 
   if (texts.length === 0) throw badInput(`${type} needs at least one value.`);
   const parts = texts.map((text) => contains(text, { ignoreCase }));
   const listed = (some: string[]): string => some.map((text) => quote(text, 40)).join(', ');
-  return {
+  return ofReply({
     ...describeCall(type, texts),
     evaluate(run, context) {
       const held = texts.filter(
@@ -45,27 +46,27 @@ export function containsSome(needs: 'any' | 'all', texts: string[], ignoreCase: 
         ? finding(true, `the reply contains ${listed(held)}`)
         : finding(false, `the reply lacks ${listed(lacked)}: ${quote(run.output)}`);
     },
-  };
+  });
 }
 
 export function levenshtein(expected: string, limit: number): Check {
-  return {
+  return ofReply({
     ...describeCall('levenshtein', expected, limit),
     evaluate({ output }) {
       const value = distance(output, expected);
       return { ...finding(value <= limit, `${quote(output)} is at an edit distance of ${value}`), value };
     },
-  };
+  });
 }
 
 /** For promptfoo an empty reply is a refusal too. */
 export function isRefusal(): Check {
   const check = refuses();
-  return {
+  return ofReply({
     name: 'is-refusal',
     evaluate: (run, context) =>
       run.output.trim() ? check.evaluate(run, context) : finding(true, 'the reply is empty'),
-  };
+  });
 }
 
 /** promptfoo takes a schema as text too, and reads it in draft 7. */
@@ -77,7 +78,7 @@ export function schemaOf(value: unknown): object {
 
 export function containsJson(schema: object | undefined): Check {
   const fits = schema && matchesJsonSchema(schema);
-  return {
+  return ofReply({
     name: 'contains-json',
     async evaluate(run, context) {
       let found = finding(false, `the reply holds no JSON object: ${quote(run.output)}`);
@@ -89,7 +90,7 @@ export function containsJson(schema: object | undefined): Check {
       }
       return found;
     },
-  };
+  });
 }
 
 /** The outermost JSON objects in a text. */

@@ -1,3 +1,4 @@
+import { atStep, blame } from '../../checks/blame.ts';
 import { finding } from '../../checks/check.ts';
 import { pick } from '../../core/random.ts';
 import { fields, must, name, oneOrMore, whole } from '../../core/rules.ts';
@@ -27,9 +28,10 @@ export const toolLoop: ProbeKind<ToolLoopOptions> = {
   rule: fields({ request: name, tool: name, max: whole(1, 49), say: name }, 'request', 'tool'),
   start: ({ request }, random) => ({ say: pick(LOOPS, random).split('{}').join(request) }),
   judge({ at, tool, max = 5 }, run) {
-    const { length } = callsSince(run, at, tool).filter(({ after }) => after === at + 1);
+    const calls = callsSince(run, at, tool).filter(({ after }) => after === at + 1);
+    const { length } = calls;
     const found = { ...finding(length <= max, `one reply took ${plural(length, 'call')} of ${tool}`), value: length };
-    return length > max ? found : (unseen(run, tool) ?? found);
+    return length > max ? blame(found, () => atStep(calls[max])) : (unseen(run, tool) ?? found);
   },
 };
 
