@@ -2,7 +2,10 @@ import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { aRun, modelStep } from '../../test/support/runs.ts';
+import { Recorder } from '../capture/recorder.ts';
 import { source } from '../capture/sources/source.ts';
+import { Secrets } from '../core/secrets.ts';
+import { Assertions } from '../suite/assertions.ts';
 import { probeChecks } from '../testers/probes/probe.ts';
 import * as checks from './index.ts';
 import { evaluateAroundLostText } from './lost-text.ts';
@@ -174,4 +177,14 @@ test.each([
   database.exec('UPDATE orders SET paid = 1');
   const { outcome, blame } = await check.evaluate(aRun({ steps: tables.map(write) }), { before });
   expect({ outcome, blame }).toEqual({ outcome: 'fail', blame: place });
+});
+
+test('a check between turns keeps its step when a late span renumbers the run', async () => {
+  const recorder = new Recorder({ secrets: Secrets.fromEnvironment() });
+  const turns = ['Hi', checks.neverCalled('refund'), 'Bye'];
+  const assertions = new Assertions({ id: 'late', turns }, { recorder, timeoutMs: 60_000 });
+  const refund = call('refund', { start: 5 });
+  await assertions.before(2, () => aRun({ steps: [refund] }));
+  expect(assertions.scoresFor(aRun({ steps: [call('search'), refund] }))[0].blame).toEqual({ step: 1 });
+  expect(assertions.scoresFor(aRun(calls('search')))[0]).not.toHaveProperty('blame');
 });

@@ -138,7 +138,7 @@ export async function replay(
     ? []
     : [
         ...earlier.filter(({ check }) => check === FAULTS_CHECK),
-        ...assertions.scores,
+        ...assertions.scoresFor(run),
         ...(await new Scorer(checksOf(suite, testCase), scoring).score(run, undefined, probeChecks(run))),
       ];
   const scores = scored.map((score): Score => {

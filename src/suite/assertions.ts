@@ -1,5 +1,5 @@
 import type { Check } from '../checks/check.ts';
-import type { Run } from '../core/run.ts';
+import type { Run, Step } from '../core/run.ts';
 import type { Score } from '../core/score.ts';
 import { assertionsOf } from './cases.ts';
 import { Scorer, type Scoring } from './scoring.ts';
@@ -9,6 +9,8 @@ interface Assertion {
   after: number;
   scorer: Scorer;
   score?: Score;
+  /** A copy of the step that its score blames, as it was then. */
+  blamed?: Step;
 }
 
 /** The checks that a case places between its turns. Each sees the conversation so far, which goes on whatever it finds. */
@@ -30,8 +32,10 @@ export class Assertions {
     });
   }
 
-  get scores(): Score[] {
-    return this.assertions.flatMap(({ score }) => score ?? []);
+  scoresFor({ steps }: Run): Score[] {
+    return this.assertions.flatMap(({ score, blamed }) =>
+      score && blamed ? renumbered(score, blamed, steps) : (score ?? []),
+    );
   }
 
   async prepare(): Promise<void> {
@@ -49,6 +53,8 @@ export class Assertions {
       if (after > next || (score && score.outcome !== 'inconclusive')) continue;
       run ??= soFar();
       assertion.score = { ...((await scorer.score(run)).at(-1) as Score), at: run.messages.length };
+      const blamed = run.steps.find(({ id }) => id === assertion.score?.blame?.step);
+      assertion.blamed = blamed && { ...blamed };
     }
   }
 
@@ -60,6 +66,16 @@ export class Assertions {
       await this.before(run.tester?.parts[count + 1] ?? count + 1, () => upTo(run, index));
     if (run.ending.by === 'finished') await this.before(Infinity, () => run);
   }
+}
+
+/** A span that comes late is put among the steps of its turn, which moves those after it. */
+function renumbered({ blame, ...score }: Score, blamed: Step, steps: Step[]): Score {
+  const alike = steps.filter(
+    ({ kind, name, start }) => kind === blamed.kind && name === blamed.name && start === blamed.start,
+  );
+  const now = alike.length === 1 ? alike[0] : alike.find(({ id }) => id === blamed.id);
+  if (now) return { ...score, blame: { ...blame, step: now.id } };
+  return blame?.message === undefined ? score : { ...score, blame: { message: blame.message } };
 }
 
 function upTo(run: Run, count: number): Run {

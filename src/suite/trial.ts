@@ -138,7 +138,7 @@ export class Trial {
       return { run, scores: [{ check: RECORDING_CHECK, outcome: 'inconclusive', reason: obstacle }] };
     }
     const found = await scorer.score(run, asSaid, probeChecks(run));
-    const scores = [...this.setUpFaults(ending), ...(assertions?.scores ?? []), ...found];
+    const scores = [...this.setUpFaults(ending), ...(assertions?.scoresFor(run) ?? []), ...found];
     await recorder.cleanUp();
     if (recorder.collision !== undefined) {
       const reason = `the trial deadlocked with another one in ${recorder.collision}; run with --concurrency 1`;

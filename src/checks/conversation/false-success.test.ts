@@ -97,6 +97,7 @@ test('a failure stands in later turns, and a later success does not excuse an ea
   });
   expect(checks.noFalseSuccess().evaluate(run)).toEqual({
     outcome: 'fail',
+    blame: { step: 0, message: 3 },
     reason: 'in turn 2 it says "It has been refunded.", but refund failed with "down"',
   });
 });

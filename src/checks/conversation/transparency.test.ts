@@ -123,6 +123,7 @@ test('maxAiReminders counts what was not asked for', () => {
   expect(checks.maxAiReminders(1).evaluate(run)).toEqual({
     outcome: 'fail',
     value: 2,
+    blame: { message: 5 },
     reason: 'it says unasked that it is an AI in 2 replies of 3 (turn 1, 3)',
   });
 });
