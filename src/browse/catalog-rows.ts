@@ -6,8 +6,9 @@ import { clip } from '../core/text.ts';
 import { totalUsage } from '../core/usage.ts';
 import { factsOf } from '../gate/tally.ts';
 import type { Change } from '../store/feed.ts';
+import { countOutcome, countRun, enterAlert, TOTALS_SCHEMA } from './catalog-totals.ts';
 
-export const CATALOG_KINDS = ['experiment', 'run', 'scores', 'decision', 'mark', 'audit', 'erasure'] as const;
+export const CATALOG_KINDS = ['experiment', 'run', 'scores', 'decision', 'mark', 'audit', 'alert', 'erasure'] as const;
 
 // `touched` is the last entry that could change an experiment's verdict. A `production` run is in no experiment, and
 // is neither a fork nor a trial's trace. `scores` are the current ones, with short reasons and no steps.
@@ -26,7 +27,8 @@ export const CATALOG_SCHEMA = `
   CREATE TABLE run_models (model TEXT, seq INTEGER, PRIMARY KEY (model, seq)) WITHOUT ROWID;
   CREATE TABLE marks (run TEXT, name TEXT, outcome TEXT, expected TEXT, time TEXT, PRIMARY KEY (run, name));
   CREATE TABLE run_links (link TEXT, target TEXT, seq INTEGER, PRIMARY KEY (link, target, seq)) WITHOUT ROWID;
-  CREATE VIRTUAL TABLE run_words USING fts5(text, content = '', columnsize = 0, detail = none);`;
+  CREATE VIRTUAL TABLE run_words USING fts5(text, content = '', columnsize = 0, detail = none);
+  ${TOTALS_SCHEMA}`;
 
 const PREVIEW = 200;
 /** How much of a conversation can be searched, in characters. */
@@ -56,6 +58,8 @@ export function enter(rows: Rows, change: Change<(typeof CATALOG_KINDS)[number]>
     const { check, outcome, expected, markedAt } = change.content;
     run('DELETE FROM marks WHERE run = ? AND name = ? AND time <= ?', parentId, check, markedAt);
     run('INSERT OR IGNORE INTO marks VALUES (?, ?, ?, ?, ?)', parentId, check, outcome, expected, markedAt);
+  } else if (change.kind === 'alert' && change.content) {
+    enterAlert(rows, seq, change.content);
   } else if (change.kind === 'run') {
     if (change.content) enterRun(rows, seq, time, change.content);
     else {
@@ -63,6 +67,7 @@ export function enter(rows: Rows, change: Change<(typeof CATALOG_KINDS)[number]>
         'INSERT OR IGNORE INTO runs (seq, id, status, production, experiment, time) VALUES (?, ?, ?, ?, ?, ?)';
       run(sql, seq, id, fault, Number(parentId === null && fault === 'tampered'), parentId, time);
     }
+    countRun(rows, id, 1);
     touch(parentId);
   } else if (change.kind === 'scores' && fault !== 'erased') {
     touch(enterScores(rows, parentId, change.content?.scores));
@@ -71,7 +76,10 @@ export function enter(rows: Rows, change: Change<(typeof CATALOG_KINDS)[number]>
 
 function enterRun(rows: Rows, seq: number, sealedAt: string, run: Run): void {
   const { id, name, experiment, messages, trace } = run;
-  if (trace?.replaces) rows.statement('DELETE FROM runs WHERE id = ?').run(trace.replaces);
+  if (trace?.replaces) {
+    countRun(rows, trace.replaces, -1);
+    rows.statement('DELETE FROM runs WHERE id = ?').run(trace.replaces);
+  }
   const production = experiment === null && run.forkOf === undefined && !(trace && isTrialTrace(trace.id));
   const facts = factsOf(run);
   const usage = totalUsage(run);
@@ -104,8 +112,10 @@ function enterScores(rows: Rows, run: string | null, added: Score[] | undefined)
   const status = added ? outcomeOf(scores) : 'tampered';
   const decisive =
     status === 'pass' || status === 'skipped' ? undefined : scores.find(({ outcome }) => outcome === status);
+  if (row.experiment === null) countOutcome(rows, run, -1);
   rows
     .statement('UPDATE runs SET status = ?, objection = ?, scores = ? WHERE seq = ?')
     .run(status, decisive && `${decisive.check}: ${decisive.reason}`, JSON.stringify(scores), row.seq);
+  if (row.experiment === null) countOutcome(rows, run, 1);
   return row.experiment;
 }

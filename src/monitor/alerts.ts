@@ -11,16 +11,21 @@ type Latest = Pick<Alert, 'state' | 'position' | 'resolvesAt'> & { count: number
 const EVENTS = ['new-model'];
 const CHUNK = 5000;
 
-const keyOf = ({ monitor, kind, subject }: Topic): string => JSON.stringify([monitor, kind, subject]);
+export function topicKey({ monitor, kind, subject }: Topic): string {
+  return JSON.stringify([monitor, kind, subject]);
+}
+
+/** Whether it holds until a later alert of its topic resolves it. */
+export function isFiring({ state, kind }: Alert): boolean {
+  return state === 'firing' && !EVENTS.includes(kind);
+}
 
 /** Newest first. With `firing`, only the conditions that still hold. */
 export async function listAlerts(store: Store, firing = false): Promise<Alert[]> {
   const alerts = await store.feed.newest('alert', Number.MAX_SAFE_INTEGER);
   if (!firing) return alerts;
-  const latest = new Map(alerts.toReversed().map((alert) => [keyOf(alert), alert]));
-  return alerts.filter(
-    (alert) => latest.get(keyOf(alert)) === alert && alert.state === 'firing' && !EVENTS.includes(alert.kind),
-  );
+  const latest = new Map(alerts.toReversed().map((alert) => [topicKey(alert), alert]));
+  return alerts.filter((alert) => latest.get(topicKey(alert)) === alert && isFiring(alert));
 }
 
 /**
@@ -46,7 +51,7 @@ export class AlertBook {
   }
 
   latest(topic: Topic): Latest {
-    return this.topics.get(keyOf(topic)) ?? { state: 'resolved', position: 0, count: 0 };
+    return this.topics.get(topicKey(topic)) ?? { state: 'resolved', position: 0, count: 0 };
   }
 
   /** Takes in what other processes have sealed. */
@@ -71,19 +76,19 @@ export class AlertBook {
       }
       await this.refresh();
       // The id is taken by an alert that was erased.
-      if (this.latest(news).count === last.count) this.topics.set(keyOf(news), { ...last, count: last.count + 1 });
+      if (this.latest(news).count === last.count) this.topics.set(topicKey(news), { ...last, count: last.count + 1 });
     }
   }
 
   private note(alert: Alert): void {
     const { state, position, resolvesAt } = alert;
     const count = Number(alert.id.split('-')[1]);
-    if (count > this.latest(alert).count) this.topics.set(keyOf(alert), { state, position, resolvesAt, count });
+    if (count > this.latest(alert).count) this.topics.set(topicKey(alert), { state, position, resolvesAt, count });
   }
 }
 
 function idOf(topic: Topic, count: number): string {
-  return `${sha256(keyOf(topic)).slice(0, 16)}-${count}`;
+  return `${sha256(topicKey(topic)).slice(0, 16)}-${count}`;
 }
 
 export function alertText({ state, monitor, message }: Alert): string {

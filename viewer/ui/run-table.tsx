@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { RunQuery, RunRow } from '../../src/browse/schema/run-list.ts';
-import { path, usePages } from '../api.ts';
+import { path } from '../api.ts';
 import { count, dateTime, dollars, duration, shortId } from './format.ts';
+import { LiveTable } from './live-table.tsx';
 import { Badge } from './status.tsx';
-import { type Column, VirtualTable } from './virtual-table.tsx';
+import type { Column } from './virtual-table.tsx';
 
 const figure = (key: string, cell: (run: RunRow) => string): Column<RunRow> => ({
   key,
@@ -52,6 +53,5 @@ export function RunTable({
   filters: { [Name in keyof RunQuery]?: string };
   empty: ReactNode;
 }): ReactNode {
-  const query = usePages<RunRow>('/api/runs', filters);
-  return <VirtualTable label="List of runs" query={query} columns={COLUMNS} keyOf={({ id }) => id} empty={empty} />;
+  return <LiveTable label="List of runs" to="/api/runs" filters={filters} columns={COLUMNS} empty={empty} />;
 }

@@ -1,3 +1,40 @@
-import type { Browsing } from '../browsing.ts';
+import { alertPage } from '../../browse/alert-list.ts';
+import { productionOverview, runFilters } from '../../browse/production.ts';
+import {
+  AlertPage,
+  AlertQuery,
+  FilterQuery,
+  Production,
+  ProductionQuery,
+  RunFilters,
+} from '../../browse/schema/production.ts';
+import { type Browsing, view } from '../browsing.ts';
 
-export function productionRoutes(_browsing: Browsing): void {}
+export function productionRoutes(browsing: Browsing): void {
+  const { catalog } = browsing;
+  view(
+    browsing,
+    {
+      path: '/api/production',
+      summary: 'Volume, pass rate and model versions over time',
+      query: ProductionQuery,
+      answer: Production,
+    },
+    ({ query }) => productionOverview(catalog, query),
+  );
+  view(
+    browsing,
+    {
+      path: '/api/production/alerts',
+      summary: 'Alerts a page at a time, with their example runs',
+      query: AlertQuery,
+      answer: AlertPage,
+    },
+    ({ query }) => alertPage(catalog, query),
+  );
+  view(
+    browsing,
+    { path: '/api/run-filters', summary: 'What runs can be filtered by', query: FilterQuery, answer: RunFilters },
+    ({ query }) => runFilters(catalog, query.from),
+  );
+}
