@@ -62,8 +62,9 @@ test('pitfall 38: code that blocks for good is named, finished trials are kept, 
       'timeoutMs: 500, concurrency: 3',
     ),
   });
-  const { code, json, stderr } = await work.inquest('run suite.mjs --json');
+  const { code, json, stderr } = await work.inquest('run suite.mjs --json --report html');
   expect(code).toBe(3);
+  expect(stderr).toMatch(/inquest-report.html was not written. Write it with: inquest gate \w+ --report html=/);
   expect(json.counts).toMatchObject({ pass: 2, error: 1 });
   expect(json.reasons.join()).toMatch(/case "spins" \(trial 0\) blocked the event loop .*suite\.mjs:\d+/);
   expect(stderr).not.toContain('debugger');

@@ -7,15 +7,9 @@ import {
   useQuery,
 } from '@tanstack/react-query';
 import type { Page, Session } from '../src/browse/schema/common.ts';
+import type { Report } from '../src/browse/schema/report.ts';
 
 export type Query = Record<string, string | number | null | undefined>;
-
-/** What a self-contained report holds in place of a server: the answers, by their address. */
-export interface Report {
-  home: string;
-  madeAt: string;
-  answers: Record<string, unknown>;
-}
 
 const embedded = document.getElementById('report')?.textContent;
 export const report: Report | undefined = embedded ? (JSON.parse(embedded) as Report) : undefined;

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import Sqlite, { type Database, type Statement } from 'better-sqlite3';
 import { codeOf } from '../core/errors.ts';
+import type { Score } from '../core/score.ts';
 import type { Store } from '../store/store.ts';
 import { CATALOG_KINDS, CATALOG_SCHEMA, enter } from './catalog-rows.ts';
 import { EXPERIMENT_TABLES } from './experiments/tables.ts';
@@ -25,9 +26,12 @@ export class Catalog {
   private startedAt: number | undefined;
   private following: Promise<void> | undefined;
   private closed = false;
+  private readonly counts: ((score: Score) => boolean) | undefined;
 
-  constructor(store: Store) {
+  /** A report that counts only some checks gives `counts`. */
+  constructor(store: Store, counts?: (score: Score) => boolean) {
     this.store = store;
+    this.counts = counts;
   }
 
   /** Brings it up to the ledger's head as of now. */
@@ -73,6 +77,8 @@ export class Catalog {
     const { changes, position } = await feed.after(this.position, CATALOG_KINDS, ENTRIES_AT_A_TIME);
     if (changes.some(({ kind, seq }) => kind === 'erasure' && seq > (this.startedAt ?? 0))) return this.restart();
     for (const change of changes) {
+      if (this.counts && change.kind === 'scores' && change.content)
+        change.content.scores = change.content.scores.filter(this.counts);
       if (change.kind !== 'scores' || change.fault !== 'blank' || change.parentId === null) continue;
       // Scores that were blanked without an erasure must not leave a failed run looking unchecked.
       if ((await this.store.run(change.parentId).catch(codeOf)) === 'tampered') change.fault = 'tampered';

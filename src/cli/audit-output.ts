@@ -47,8 +47,13 @@ export async function runAudit(
   };
   await withStore(location, 'write', (store) => store.append(auditPayload(audit)));
 
-  const formats = { json: () => `${JSON.stringify(document, null, 2)}\n`, junit: auditJunit, markdown: auditMarkdown };
-  for (const { format, path } of reports) writeWhole(path, formats[format](audit, view));
+  const formats = {
+    json: () => `${JSON.stringify(document, null, 2)}\n`,
+    junit: auditJunit,
+    markdown: auditMarkdown,
+    html: async () => (await import('../report/html.ts')).auditHtml(audit),
+  };
+  for (const { format, path } of reports) writeWhole(path, await formats[format](audit, view));
   output.result(document, () => auditText(audit, view));
   return CODES[verdict];
 }

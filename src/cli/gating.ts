@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { badInput } from '../core/errors.ts';
 import type { Experiment, Gate, HeldAgainst } from '../core/experiment.ts';
-import { TRIAL_CHECKS } from '../core/score.ts';
+import { isAmong } from '../core/score.ts';
 import { heldAgainst } from '../gate/accepted-model.ts';
 import { baselineText } from '../gate/baseline-text.ts';
 import type { Standing } from '../gate/sign-off.ts';
 import { type Results, Tally } from '../gate/tally.ts';
 import { resultsOf, type Summary, summarise } from '../gate/verdict.ts';
 import { summaryText } from '../report/experiment-view.ts';
+import type { Printed } from '../report/html-experiment.ts';
 import { junitReport } from '../report/junit.ts';
 import { markdownReport } from '../report/markdown.ts';
 import type { ScoredRun, Store } from '../store/store.ts';
@@ -34,7 +35,7 @@ export interface Conclusion {
   reasons?: string[];
 }
 
-const REPORTS: Record<ReportFormat, (summary: Summary, tally: Tally) => string> = {
+const REPORTS: Record<Exclude<ReportFormat, 'html'>, (summary: Summary, tally: Tally) => string> = {
   json: (summary) => `${JSON.stringify(summary, null, 2)}\n`,
   junit: junitReport,
   markdown: markdownReport,
@@ -49,6 +50,8 @@ export class Gating {
   private baseline: Results | undefined;
   private baselineExperiment: Experiment | undefined;
   private standing: Standing = {};
+  private checks: string[] | undefined;
+  private printed: Printed | undefined;
 
   private constructor(options: GateOptions) {
     this.flags = flagValues(GATE_FLAG_RULES, options);
@@ -59,6 +62,7 @@ export class Gating {
   /** Before any suite is loaded or run: paths are from the caller's folder, and a mistake in them costs nothing yet. */
   static async prepare(options: GateOptions, location: string, checks?: string[]): Promise<Gating> {
     const gating = new Gating(options);
+    gating.checks = checks;
     const { baseline: name } = options;
     if (name === undefined) {
       if (options.maxCostIncrease === undefined && options.maxLatencyIncrease === undefined) return gating;
@@ -78,6 +82,7 @@ export class Gating {
   /** Counts a stored baseline by these checks alone, so that both sides are measured alike. */
   async tallyBaseline(store: Store, checks?: string[]): Promise<void> {
     const experiment = this.baselineExperiment;
+    this.checks = checks;
     if (experiment) this.baseline = resultsOf(experiment, await tallyStored(store, experiment, null, checks));
   }
 
@@ -100,7 +105,7 @@ export class Gating {
     return held;
   }
 
-  /** Prints the verdict, writes the files, and gives the exit code. It never waits. */
+  /** Prints the verdict, writes the files but the HTML, and gives the exit code. It never waits. */
   conclude(output: Output, { experiment, tally, gate, spend, counterfactuals, reasons = [] }: Conclusion): number {
     const summary = {
       ...summarise({ experiment, tally, gate, baseline: this.baseline, standing: this.standing }),
@@ -115,7 +120,9 @@ export class Gating {
       summary.reasons.push(`someone other than its author can run: ${output.command('approve', experiment.id)}`);
     summary.reasons.push(...reasons);
     output.say(...summaryText(summary, spend));
-    for (const { format, path } of this.reports) writeWhole(path, REPORTS[format](summary, tally));
+    for (const { format, path } of this.reports)
+      if (format !== 'html') writeWhole(path, REPORTS[format](summary, tally));
+    this.printed = { experiment, tally, gate, baseline: this.baseline, summary, checks: this.checks };
     if (this.saveTo && tally.runs < experiment.planned)
       output.warn(`The experiment is incomplete, so ${this.saveTo} was not written.`);
     // As a baseline, its model would count as accepted.
@@ -124,6 +131,27 @@ export class Gating {
     else if (this.saveTo) writeWhole(this.saveTo, baselineText(resultsOf(experiment, tally)));
     if (output.json) output.result(summary, () => []);
     return EXIT_FOR[summary.verdict];
+  }
+
+  /** After `conclude`. Only this loads the viewer. */
+  async writeHtml(store: Store): Promise<void> {
+    if (this.htmlPaths.length === 0 || !this.printed) return;
+    const { experimentContents } = await import('../report/html-experiment.ts');
+    const { htmlReport } = await import('../report/html.ts');
+    const html = htmlReport(await experimentContents(store, this.printed));
+    for (const path of this.htmlPaths) writeWhole(path, html);
+  }
+
+  /** In its place, when the event loop is blocked and the store cannot be read. */
+  skipHtml(output: Output, experiment: string): void {
+    for (const path of this.htmlPaths) {
+      const command = output.command('gate', experiment, '--report', `html=${path}`);
+      output.warn(`The process is blocked, so ${path} was not written. Write it with: ${command}`);
+    }
+  }
+
+  private get htmlPaths(): string[] {
+    return this.reports.flatMap(({ format, path }) => (format === 'html' ? path : []));
   }
 }
 
@@ -143,12 +171,7 @@ export async function tallyStored(
     const { run, scores } = (await store.run(id)) as ScoredRun;
     tally.add({
       run,
-      scores: checks
-        ? scores.filter(
-            ({ check }) =>
-              TRIAL_CHECKS.includes(check) || checks.includes(check) || checks.includes(check.replace(/ #\d+$/, '')),
-          )
-        : scores,
+      scores: checks ? scores.filter(({ check }) => isAmong(check, checks)) : scores,
     });
   }
   for (const erased of await store.erasedRuns(experiment.id)) tally.add(erased);

@@ -2,7 +2,12 @@ import { accessSync, constants, existsSync, lstatSync, mkdirSync, renameSync, st
 import { dirname, resolve } from 'node:path';
 import { badInput } from '../core/errors.ts';
 
-const DEFAULT_FILES = { json: 'inquest-report.json', junit: 'inquest-report.xml', markdown: 'inquest-report.md' };
+const DEFAULT_FILES = {
+  json: 'inquest-report.json',
+  junit: 'inquest-report.xml',
+  markdown: 'inquest-report.md',
+  html: 'inquest-report.html',
+};
 
 export type ReportFormat = keyof typeof DEFAULT_FILES;
 

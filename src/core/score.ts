@@ -50,6 +50,11 @@ export const TRIAL_CHECKS: readonly string[] = [
   ERASED_CHECK,
 ];
 
+/** Whether a check's score counts when only `checks` are asked for. */
+export function isAmong(check: string, checks: readonly string[]): boolean {
+  return TRIAL_CHECKS.includes(check) || checks.includes(check) || checks.includes(check.replace(/ #\d+$/, ''));
+}
+
 /** From the outcome that decides a run to the one that decides least. */
 export const OUTCOMES: readonly Outcome[] = ['fail', 'error', 'inconclusive', 'pass', 'skipped'];
 

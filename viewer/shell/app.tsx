@@ -33,6 +33,11 @@ export function App(): ReactNode {
         </p>
       )}
       <main tabIndex={-1}>
+        {report?.notes.map((note) => (
+          <p key={note} className="report-note small muted">
+            {note}
+          </p>
+        ))}
         <Boundary resetOn={pathname}>{refusal ? <SignIn refusal={refusal} /> : <Pages />}</Boundary>
       </main>
     </>

@@ -1,3 +1,4 @@
+import { Secrets } from '../../core/secrets.ts';
 import { clip } from '../../core/text.ts';
 import { countBelow } from '../../stats/ranks.ts';
 import { isIdentifier } from './identity.ts';
@@ -11,7 +12,7 @@ export interface Distribution extends Sides<number[] | null> {
   edges?: number[];
   /** A number that a fifth of the real values are, such as 0. A bin would hide that a generator smears it. */
   spike?: Sides<number | null> & { value: number };
-  /** The commonest labels. One more bin holds all the others. Null is a label that may identify someone. */
+  /** The commonest labels. One more bin holds all the others. Null is a label that may identify someone, or is a secret. */
   labels?: (string | null)[];
 }
 
@@ -73,7 +74,9 @@ export function labelDistribution(labels: string[], counts: Sides<Float64Array>)
     const named = drawn.map((label) => side[label] as number);
     return shares([...named, side.reduce(add, 0) - named.reduce(add, 0)]);
   };
-  const nameOf = (label: string): string | null => (isIdentifier(label) ? null : clip(label, 80));
+  const secrets = Secrets.fromEnvironment();
+  const nameOf = (label: string): string | null =>
+    isIdentifier(label) || secrets.redactText(label) !== label ? null : clip(label, 80);
   return {
     labels: drawn.map((label) => nameOf(labels[label] as string)),
     real: sharesOf(real),

@@ -40,6 +40,8 @@ export default async function check(
       report.add(result);
     }).finally(() => report.finish(experiment.id));
     await gating.readStanding(store, experiment, gate);
-    return gating.conclude(output, { experiment, tally, gate, spend });
+    const code = gating.conclude(output, { experiment, tally, gate, spend });
+    await gating.writeHtml(store);
+    return code;
   });
 }

@@ -27,6 +27,8 @@ export default async function gateCommand(
       );
     }
     await gating.readStanding(store, experiment, gate);
-    return gating.conclude(output, { experiment, tally, gate });
+    const code = gating.conclude(output, { experiment, tally, gate });
+    await gating.writeHtml(store);
+    return code;
   });
 }

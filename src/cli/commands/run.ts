@@ -65,6 +65,7 @@ async function execute(
   const blocked = (results: ScoredRun[]): void => {
     for (const result of results) if (!result.run.variant) report.add(result);
     report.finish(id);
+    gating.skipHtml(output, id);
     output.exitNow(conclude());
   };
 
@@ -105,5 +106,7 @@ async function execute(
   } finally {
     report.finish(id);
   }
-  return conclude();
+  const code = conclude();
+  await gating.writeHtml(store);
+  return code;
 }

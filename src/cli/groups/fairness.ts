@@ -18,6 +18,6 @@ export function declareFairness(command: Declare): void {
     .option('--alpha <chance>', 'the chance allowed of failing a fair decider (default: 0.05)', number)
     .option('--min-group <rows>', 'the fewest rows with which a group can pass (default: 30)', number)
     .option('--allow-insufficient', 'give the verdict on the groups that have enough rows')
-    .option('--report <format[=file]>', 'write junit, markdown or json; repeatable', repeated);
+    .option('--report <format[=file]>', 'write html, junit, markdown or json; repeatable', repeated);
   withTableFlags(fairness);
 }

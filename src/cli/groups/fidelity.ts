@@ -1,7 +1,7 @@
 import { withTableFlags } from '../table-flags.ts';
 import { type Declare, number, repeated } from './declare.ts';
 
-const REPORT = ['--report <format[=file]>', 'write junit, markdown or json; repeatable'] as const;
+const REPORT = ['--report <format[=file]>', 'write html, junit, markdown or json; repeatable'] as const;
 
 export function declareFidelity(command: Declare): void {
   const fidelity = command(

@@ -81,6 +81,6 @@ function gated(added: Command): Command {
     .option('--max-cost-increase <share>', 'how far cost may rise from the baseline', number)
     .option('--max-latency-increase <share>', 'how far latency may rise from the baseline', number)
     .option('--save-baseline <file>', 'write the results as a baseline to commit')
-    .option('--report <format[=file]>', 'write junit, markdown or json; repeatable', repeated)
+    .option('--report <format[=file]>', 'write html, junit, markdown or json; repeatable', repeated)
     .optionsGroup('Options:');
 }

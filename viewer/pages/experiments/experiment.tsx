@@ -37,7 +37,7 @@ function Experiment({ detail }: { detail: ExperimentDetail }): ReactNode {
     <>
       {earlier && (
         <Link to={path`/experiments/${id}/compare`}>
-          Compare with {baseline?.isStored ? 'its baseline' : 'the one before'}
+          Compare with {earlier === baseline?.id ? 'its baseline' : 'the one before'}
         </Link>
       )}
       {auditPage && holds(auditPage) && <Link to={auditPage}>Counterfactual audit</Link>}

@@ -21,7 +21,8 @@ export function isUnfinished({ finished, planned }: ExperimentRow): boolean {
 export function VerdictBadge({ row }: { row: ExperimentRow }): ReactNode {
   const { status, origin, awaitsSignOff } = row;
   const open = isUnfinished(row) ? 'Unfinished' : awaitsSignOff ? 'Needs sign-off' : undefined;
-  const label = status === 'inconclusive' ? open : status === 'unchecked' && origin ? KINDS[origin] : undefined;
+  const kind = origin ? KINDS[origin] : 'Baseline file';
+  const label = status === 'inconclusive' ? open : status === 'unchecked' ? kind : undefined;
   return <Badge status={status} label={label} />;
 }
 
