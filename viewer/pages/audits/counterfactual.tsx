@@ -4,12 +4,12 @@ import type { CounterfactualAudit, FlippedPair } from '../../../src/browse/schem
 import type { Page as PageOf } from '../../../src/browse/schema/common.ts';
 import { PAIRS_AT_A_TIME } from '../../../src/browse/schema/report.ts';
 import { path, useApi } from '../../api.ts';
+import { RunLink } from '../../pages/run/links.tsx';
 import { Command } from '../../ui/command.tsx';
 import { count, dateTime, plural, shortId } from '../../ui/format.ts';
 import { Card, Page } from '../../ui/page.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Badge, Callout, LOOKS } from '../../ui/status.tsx';
-import { RunLink } from '../experiments/parts.tsx';
 import { CRUMBS } from './list.tsx';
 
 const HEADLINES = {
@@ -92,7 +92,7 @@ function Pair({ pair }: { pair: FlippedPair }): ReactNode {
               <h3 className="said">
                 {value} <span className="muted">→ decision:</span> <mark>{decision}</mark>
               </h3>
-              <RunLink run={run}>Run {shortId(run)}</RunLink>
+              <RunLink id={run}>Run {shortId(run)}</RunLink>
             </div>
             {lines.length === 0 && <p className="muted">This run can no longer be read.</p>}
             <dl>
