@@ -111,7 +111,7 @@ test('a wide fidelity audit puts findings first, keeps them in its capped heat m
   expect(cell('x', 'flat').synthetic).toBeNull();
 });
 
-test('each flipped pair is listed once, a page at a time, and an erased one is gone', async () => {
+test('each flipped pair is listed once, a page at a time, without the words of an erased run', async () => {
   const { url, store } = await serveParts([viewer()]);
   await sealCounterfactual(store, 3);
   await store.append(fairnessAudit());
@@ -127,9 +127,11 @@ test('each flipped pair is listed once, a page at a time, and an erased one is g
   const all = [...first.items, ...(await pairs(`cursor=${first.next}`)).items];
   expect(all.map((pair) => pair.case)).toEqual(['applicant-0', 'applicant-1', 'applicant-2']);
   await erase(store, 'person1x from Riverside');
-  expect(JSON.stringify(await pairs())).not.toContain(
-    'Riverside-1","value":"Riverside","decision":"approved","lines":[{',
-  );
+  const left = (await pairs()).items.flatMap(({ sides }) => sides.filter(({ lines }) => lines.length > 0));
+  expect(left.map(({ run }) => run).filter((run) => run.startsWith('Riverside'))).toEqual([
+    'Riverside-0',
+    'Riverside-2',
+  ]);
   expect(await answerOf(`${url}/api/audits/counterfactual/${BESIDE}`, CounterfactualAudit)).toMatchObject({
     verdict: 'fail',
     experiment: OWN,

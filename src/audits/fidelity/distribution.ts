@@ -4,7 +4,7 @@ import { countBelow } from '../../stats/ranks.ts';
 import { isIdentifier } from './identity.ts';
 import type { Sides } from './result.ts';
 
-// These are sealed, and an audit holds no row. So no edge is a row's value, and no label singles a few rows out.
+// These are sealed, and an audit holds no row. So no extreme value sets an edge, and no label singles a few rows out.
 
 /** The share of a column's present values in each bin. A side without values is null. */
 export interface Distribution extends Sides<number[] | null> {

@@ -12,6 +12,13 @@ const MARKS = [
   { isFailure: true, shape: 'triangle', colour: 'var(--bad)' },
 ] as const;
 
+/** Each part of a crossed group keeps its start, or two groups would read alike. */
+function shortened(name: string, width: number): string {
+  if (name.length <= width) return name;
+  const parts = name.split(' / ');
+  return clip(parts.map((part) => clip(part, Math.max(3, Math.floor(width / parts.length)))).join('/'), width + 2);
+}
+
 export function RateChart({ grouping, minRatio }: { grouping: Grouping; minRatio: number }): ReactNode {
   const { line } = grouping;
   const reference = grouping.groups.find(({ isReference }) => isReference);
@@ -27,7 +34,7 @@ export function RateChart({ grouping, minRatio }: { grouping: Grouping; minRatio
   if (points.length === 0) return null;
   const highest = Math.max(line ?? 0, ...groups.map(({ selection }) => selection.interval?.[1] ?? 0));
   const top = [0.01, 0.05, 0.1, 0.25, 0.5].find((end) => end >= highest) ?? 1;
-  const names = groups.map(({ name }) => clip(name, innerWidth < 720 ? 18 : 40));
+  const names = groups.map(({ name }) => shortened(name, innerWidth < 720 ? 18 : 40));
   const rule = minRatio === 0.8 ? 'Four fifths' : percent(minRatio);
   // The verdict goes by the group that fares best, which need not be the reference.
   const best = grouping.groups
@@ -69,7 +76,7 @@ export function RateChart({ grouping, minRatio }: { grouping: Grouping; minRatio
                 label={{
                   ...AXIS.tick,
                   position: 'insideLeft',
-                  value: selection.count > 0 ? `too few to judge (${plural(selection.count, 'row')})` : 'no rows',
+                  value: selection.count > 0 ? 'too few to judge' : 'no rows',
                 }}
               />
             ),
