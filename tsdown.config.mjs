@@ -9,6 +9,7 @@ export default defineConfig([
     entry: {
       ...library,
       cli: 'src/cli/main.ts',
+      'append-process': 'src/store/postgres/append-process.ts',
       'explain-job': 'src/reproduce/explain/job-process.ts',
       'watchdog-thread': 'src/suite/watchdog-thread.ts',
     },

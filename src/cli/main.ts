@@ -13,6 +13,7 @@ import { declareProxy } from './groups/proxy.ts';
 import { declareReproducing } from './groups/reproducing.ts';
 import { declareRollout } from './groups/rollout.ts';
 import { declareServing } from './groups/serving.ts';
+import { declareTeam } from './groups/team.ts';
 import { declareTesting } from './groups/testing.ts';
 import { type CommonOptions, EXIT, Output } from './output.ts';
 
@@ -22,7 +23,7 @@ let exitCode: number = EXIT.fine;
 const program = new Command('inquest')
   .description('Test AI agents, seal the evidence, and reproduce failures after the data has changed.')
   .version(manifest.version)
-  .option('--store <folder>', 'where runs are kept (default: $INQUEST_STORE, else .inquest)')
+  .option('--store <location>', 'a folder or a postgres:// URL (default: $INQUEST_STORE, else .inquest)')
   .option('--json', 'print one JSON document; everything else goes to standard error')
   .configureHelp({ showGlobalOptions: true })
   .addHelpText('after', '\nAn id may be cut to a unique prefix; "latest" names the newest.')
@@ -46,6 +47,7 @@ declareRollout(command);
 declareLangfuse(command);
 declareEvidence(command);
 declareErasure(command);
+declareTeam(command);
 declareApproval(command);
 declareFidelity(command);
 declareFairness(command);

@@ -9,6 +9,7 @@ import { parseSchedule } from '../monitor/schedule.ts';
 import { webhookTarget } from '../monitor/webhook.ts';
 import { monitors } from '../server/monitors.ts';
 import type { Part } from '../server/server.ts';
+import { shareLocation } from '../store/location.ts';
 import { STORE_FILE } from '../store/sqlite-file.ts';
 import { loadSuite } from '../suite/load.ts';
 import { catchStrayErrors } from '../suite/stray-errors.ts';
@@ -37,8 +38,7 @@ export async function monitoringFor(flags: MonitorFlags, location: string, log: 
 async function loadSuites(paths: string[], location: string, log: (line: string) => void): Promise<Suite[]> {
   if (paths.length === 0) return [];
   const folder = process.cwd();
-  // The working directory is about to change.
-  if (process.env.INQUEST_STORE) process.env.INQUEST_STORE = location;
+  shareLocation(location);
   const beside = paths.filter(existsSync).flatMap((path) => dataFilesIn(dirname(realpathSync(path))));
   loadWithoutWriting('inspect', beside, STORE_FILE);
   const suites: Suite[] = [];

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { closeSync } from 'node:fs';
 import { shellWord } from '../core/text.ts';
+import { isServer, storeLocation } from '../store/location.ts';
 
 export const EXIT = { fine: 0, finding: 1, couldNotRun: 2, inconclusive: 3 } as const;
 
@@ -18,7 +19,7 @@ export class Output {
 
   constructor({ json = false, store }: CommonOptions) {
     this.json = json;
-    this.storeFlag = store ? ` --store ${shellWord(store)}` : '';
+    this.storeFlag = store ? ` --store ${shellWord(isServer(store) ? storeLocation(store) : store)}` : '';
     if (json) process.stdout.write = process.stderr.write.bind(process.stderr);
   }
 

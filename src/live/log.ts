@@ -7,8 +7,9 @@ import { isObject } from '../core/json.ts';
 import type { Query, Row, Run, Step } from '../core/run.ts';
 import type { Score } from '../core/score.ts';
 import { Secrets } from '../core/secrets.ts';
+import { storeLocation } from '../store/location.ts';
 import { runPayload, scoresPayload } from '../store/payloads.ts';
-import { openStore, type ScoredRun, type Store, storeLocation } from '../store/store.ts';
+import { openStore, type ScoredRun, type Store } from '../store/store.ts';
 import { applicationStore } from './application.ts';
 import { type Subject, subjectIds } from './subject.ts';
 

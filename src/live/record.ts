@@ -12,8 +12,8 @@ import { badInput, InquestError, messageOf } from '../core/errors.ts';
 import { newId } from '../core/hash.ts';
 import type { Ending, Message } from '../core/run.ts';
 import { Secrets } from '../core/secrets.ts';
+import { storeLocation } from '../store/location.ts';
 import { runPayload } from '../store/payloads.ts';
-import { storeLocation } from '../store/store.ts';
 import { applicationStore, sealApplicationCode } from './application.ts';
 import { type Subject, subjectIds } from './subject.ts';
 

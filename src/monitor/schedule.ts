@@ -5,6 +5,7 @@ import { normalize, resolve } from 'node:path';
 import { Cron } from 'croner';
 import { badInput, messageOf } from '../core/errors.ts';
 import { clip, quote } from '../core/text.ts';
+import { withPassword } from '../store/location.ts';
 import type { Surroundings } from './monitor.ts';
 import { atMost, pause } from './pause.ts';
 
@@ -86,7 +87,7 @@ async function runOnce({ name, file }: Schedule, inquest: readonly string[], aro
   let isLate = false;
   try {
     const child = spawn(process.execPath, [...inquest, 'run', file, '--json'], {
-      env: { ...env, INQUEST_STORE: around.store.location },
+      env: { ...env, INQUEST_STORE: withPassword(around.store.location) },
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     for (const [stream, kept, most] of [

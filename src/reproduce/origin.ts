@@ -5,6 +5,7 @@ import { codeChanges, setupChanges } from '../core/changes.ts';
 import { badInput, isInquestError } from '../core/errors.ts';
 import type { SuiteLocation } from '../core/experiment.ts';
 import type { Run } from '../core/run.ts';
+import { folderOf } from '../store/location.ts';
 import type { Store } from '../store/store.ts';
 import { type LoadedSuite, loadSuite } from '../suite/load.ts';
 import { sealedSetup } from '../suite/plan.ts';
@@ -20,7 +21,7 @@ export async function suiteFileOf(store: Store, run: Run): Promise<string | unde
   const location = await suiteLocation(store, run);
   if (!location) return undefined;
   // A copy of a project should use its own suite, so the path from the store comes first.
-  const found = [resolve(store.location, location.fromStore), location.path].find(existsSync);
+  const found = [resolve(folderOf(store.location), location.fromStore), location.path].find(existsSync);
   if (found) return found;
   throw badInput(`The suite of run ${run.id} is no longer at ${location.path}. Name it with --suite.`);
 }

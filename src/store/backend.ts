@@ -39,7 +39,8 @@ export interface AuditRow {
   payload: {
     kind: string;
     id: string | null;
-    hasParent: boolean;
+    /** Its parent's sequence number. */
+    parent: number | null;
     parentKind: string | null;
     parentId: string | null;
     case: string | null;
@@ -65,12 +66,14 @@ export interface Backend {
    * for scores or a mark of a run that was erased.
    */
   append(groups: readonly Group[]): Promise<boolean[]>;
+  /** The same before it returns, without the event loop. */
+  appendNow(groups: readonly Group[]): void;
   /**
    * Seals `resealed`, then `erasure`, and blanks the payloads, in one durable transaction. It does nothing and gives
    * false if one of them is blank already, or would be left with a child that is not.
    */
   erase(erasure: Payload, blankings: readonly Blanking[], resealed: readonly Payload[]): Promise<boolean>;
-  /** Removes what blanked payloads left behind in the database's files. Throws if it could not finish. */
+  /** Removes what blanked payloads left behind in the database's files, where those are ours. Throws if it could not finish. */
   scrub(): Promise<void>;
   get(kind: PayloadKind, id: string): Promise<StoredPayload | undefined>;
   children(parent: number, kind: PayloadKind): Promise<StoredPayload[]>;

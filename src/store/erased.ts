@@ -16,8 +16,8 @@ export function isBlank({ salt, body }: { salt: string; body: string }): boolean
 
 /** All that is left of a blank payload. */
 export function remainsOf(seq: number, columns: IndexColumns): string {
-  const { kind, id, hasParent, parentKind, parentId, trial, subjects } = columns;
-  return JSON.stringify([seq, kind, id, hasParent, parentKind, parentId, columns.case, trial, subjects]);
+  const { kind, id, parent, parentKind, parentId, trial, subjects } = columns;
+  return JSON.stringify([seq, kind, id, parent !== null, parentKind, parentId, columns.case, trial, subjects]);
 }
 
 export function hashOfRemains(erasureId: string, remains: readonly string[]): string {

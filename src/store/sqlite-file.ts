@@ -116,17 +116,22 @@ function checkFormat(database: Database, folder: string): boolean {
     );
   }
   const version = database.pragma('user_version', { simple: true }) as number;
-  if (version > FORMAT_VERSION) {
-    throw new InquestError(
-      'store',
-      `The store ${folder} has format ${version}, and this Inquest reads up to format ${FORMAT_VERSION}. Upgrade Inquest.`,
-    );
-  }
+  if (version > FORMAT_VERSION) throw newerFormat(folder, version);
   return true;
 }
 
-function noStore(folder: string): InquestError {
-  return new InquestError('not-found', `There is no store at ${folder}. Run a suite first, or name one with --store.`);
+export function newerFormat(location: string, version: number): InquestError {
+  return new InquestError(
+    'store',
+    `The store ${location} has format ${version}, and this Inquest reads up to format ${FORMAT_VERSION}. Upgrade Inquest.`,
+  );
+}
+
+export function noStore(location: string): InquestError {
+  return new InquestError(
+    'not-found',
+    `There is no store at ${location}. Run a suite first, or name one with --store.`,
+  );
 }
 
 /** Runs `work` at once, and again for as long as another process holds the lock. */

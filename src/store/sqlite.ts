@@ -28,7 +28,6 @@ const AUDIT = `
 type AuditColumns = Entry &
   Omit<NonNullable<AuditRow['payload']>, 'subjects'> & {
     payloadKind: string | null;
-    parent: number | null;
     subjects: string;
   };
 
@@ -49,6 +48,11 @@ export class SqliteBackend implements Backend {
 
   append(groups: readonly Group[]): Promise<boolean[]> {
     return patiently(this.folder, () => this.transaction(groups));
+  }
+
+  appendNow(groups: readonly Group[]): void {
+    this.database.pragma('busy_timeout = 10000');
+    this.transaction(groups);
   }
 
   erase(erasure: Payload, blankings: readonly Blanking[], resealed: readonly Payload[]): Promise<boolean> {
@@ -119,12 +123,12 @@ export class SqliteBackend implements Backend {
 
   async *audit(): AsyncIterable<AuditRow> {
     for (const row of this.iterate<AuditColumns>(AUDIT)) {
-      const { seq, time, kind, commitment, prev, hash, payloadKind, parent, ...payload } = row;
+      const { seq, time, kind, commitment, prev, hash, payloadKind, ...payload } = row;
       const subjects = JSON.parse(row.subjects) as string[];
       yield {
         seq,
         entry: hash === null ? null : { seq, time, kind, commitment, prev, hash },
-        payload: payloadKind === null ? null : { ...payload, kind: payloadKind, hasParent: parent !== null, subjects },
+        payload: payloadKind === null ? null : { ...payload, kind: payloadKind, subjects },
       };
     }
   }

@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
 import type { Audit } from '../core/audit.ts';
 import { badInput, InquestError } from '../core/errors.ts';
 import type { Experiment } from '../core/experiment.ts';
@@ -8,11 +6,13 @@ import type { CodeSnapshot, Run } from '../core/run.ts';
 import { currentScores, type Outcome, outcomeOf, type Score } from '../core/score.ts';
 import { newestRevisions } from '../core/span.ts';
 import { clip } from '../core/text.ts';
+import { Appender } from './appender.ts';
 import type { AuditRow, Backend, Group, StoredPayload } from './backend.ts';
 import type { EraseRequest, EraseResult } from './erase.ts';
 import { Erasures, isBlank, standIn } from './erased.ts';
 import { Feed } from './feed.ts';
 import type { Inbox } from './inbox.ts';
+import { isServer, storeExists } from './location.ts';
 import {
   type Decision,
   type Import,
@@ -25,7 +25,7 @@ import {
 import { checkSeal, type SealCheck } from './seal-check.ts';
 import { sealed } from './sealed.ts';
 import { SqliteBackend } from './sqlite.ts';
-import { type Access, openDatabase, STORE_FILE } from './sqlite-file.ts';
+import { type Access, openDatabase } from './sqlite-file.ts';
 import { type SealedTrace, sealedTrace } from './traces.ts';
 import { type Verification, verify } from './verify.ts';
 
@@ -57,27 +57,12 @@ export interface PastExperiment {
   decisionSeq: number | undefined;
 }
 
-interface Waiting {
-  group: Group;
-  resolve(stored: boolean): void;
-  reject(error: unknown): void;
-}
-
-/** The given location, else `INQUEST_STORE`, else `.inquest`, as an absolute path. */
-export function storeLocation(given?: string): string {
-  const location = given || process.env.INQUEST_STORE || '.inquest';
-  // The URL is not repeated, as it may hold a password.
-  if (/^[a-z][a-z0-9+]+:\/\//i.test(location))
-    throw badInput('The store must be a folder, not a URL. Change --store or INQUEST_STORE.');
-  return resolve(location);
-}
-
-export function storeExists(location: string): boolean {
-  return existsSync(join(location, STORE_FILE));
-}
-
-export async function openStore(location: string, access: Access): Promise<Store> {
-  return new Store(new SqliteBackend(await openDatabase(location, access), location), location);
+/** `patienceMs` is how long a server that has gone may take to come back. */
+export async function openStore(location: string, access: Access, patienceMs = 60_000): Promise<Store> {
+  if (!isServer(location))
+    return new Store(new SqliteBackend(await openDatabase(location, access), location), location);
+  const { connect, PostgresBackend } = await import('./postgres/backend.ts');
+  return new Store(new PostgresBackend(await connect(location, access, patienceMs)), location);
 }
 
 export class Store {
@@ -86,41 +71,25 @@ export class Store {
   readonly feed: Feed;
   private readonly backend: Backend;
   private readonly erasures: Erasures;
-  private waiting: Waiting[] = [];
-  private writing: Promise<unknown> = Promise.resolve();
+  private readonly appender: Appender;
 
   constructor(backend: Backend, location: string) {
     this.backend = backend;
     this.erasures = new Erasures(backend);
+    this.appender = new Appender(backend);
     this.location = location;
     this.inbox = backend.inbox;
     this.feed = new Feed(backend);
   }
 
-  /**
-   * Resolves once the group is durable: true, or false if it was already there. Groups appended in one turn of the
-   * event loop share a transaction, and so one disk sync.
-   */
+  /** Resolves once the group is durable: true, or false if it was already there. */
   append(...group: Group): Promise<boolean> {
-    return new Promise((resolve, reject) => {
-      if (this.waiting.push({ group, resolve, reject }) === 1) setImmediate(() => this.flush());
-    });
+    return this.appender.append(group);
   }
 
-  /** Starts writing whatever is waiting, without waiting for the event loop. */
+  /** Stores whatever is waiting before it returns, for a process whose event loop is blocked for good. */
   flush(): void {
-    const batch = this.waiting;
-    if (batch.length === 0) return;
-    this.waiting = [];
-    const written = this.backend.append(batch.map(({ group }) => group)).then(
-      (stored) => {
-        for (const [index, waiting] of batch.entries()) waiting.resolve(stored[index] === true);
-      },
-      (error: unknown) => {
-        for (const waiting of batch) waiting.reject(error);
-      },
-    );
-    this.writing = this.writing.then(() => written);
+    this.appender.appendAllNow();
   }
 
   /** A run or an abandoned attempt, by its id, a unique prefix of it, or `latest`. */
@@ -295,8 +264,7 @@ export class Store {
   }
 
   async close(): Promise<void> {
-    this.flush();
-    await this.writing;
+    await this.appender.idle();
     await this.backend.close();
   }
 

@@ -51,6 +51,8 @@ export async function verify(backend: Backend): Promise<Verification> {
     for (const line of await backend.damage())
       problems.push({ seq: null, message: `The database is damaged: ${line}` });
   } catch (error) {
+    // A server that cannot be reached says nothing about the ledger.
+    if (Object(error).isOutage) throw error;
     problems.push({ seq: null, message: `Reading stopped after entry ${head.seq}. ${messageOf(error)}` });
   }
   problems.sort((a, b) => (a.seq ?? Number.MAX_VALUE) - (b.seq ?? Number.MAX_VALUE));
@@ -100,7 +102,7 @@ export function payloadFault(entry: Entry, payload: AuditRow['payload']): string
     payload.case === index.case &&
     payload.trial === index.trial &&
     sameSubjects(payload.subjects, index) &&
-    payload.hasParent === (index.parent !== null) &&
+    (payload.parent === null) === (index.parent === null) &&
     payload.parentKind === (index.parent?.kind ?? null) &&
     payload.parentId === (index.parent?.id ?? null);
   return agrees ? undefined : 'has index columns that differ from its payload';

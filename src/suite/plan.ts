@@ -11,6 +11,7 @@ import { canonical, type Json } from '../core/json.ts';
 import type { CodeSnapshot } from '../core/run.ts';
 import { Secrets } from '../core/secrets.ts';
 import { suggestion } from '../core/text.ts';
+import { folderOf } from '../store/location.ts';
 import type { Store } from '../store/store.ts';
 import { describePersona } from '../testers/persona.ts';
 import { localActor } from './actor.ts';
@@ -80,7 +81,7 @@ export async function planExperiment(
   const [code, author] = await Promise.all([snapshotCode(file), localActor(dirname(file))]);
   const trials = suite.trials ?? DEFAULTS.trials;
   const plan: Plan = {
-    suite: { path: file, fromStore: relative(storeLocation, file) },
+    suite: { path: file, fromStore: relative(folderOf(storeLocation), file) },
     code: codeIdentity(code),
     setup: sealedSetup(suite),
     seed: suite.seed ?? randomInt(2 ** 31),
@@ -137,7 +138,7 @@ export async function latestExperiment(store: Store, { file }: LoadedSuite): Pro
   const imported = await store.importedExperiments();
   for await (const experiment of store.experiments()) {
     const location = experiment.origin === 'suite' && !imported.has(experiment.id) && experiment.plan?.suite;
-    if (location && [location.path, resolve(store.location, location.fromStore)].includes(file))
+    if (location && [location.path, resolve(folderOf(store.location), location.fromStore)].includes(file))
       return experiment as SuiteExperiment;
   }
   return undefined;

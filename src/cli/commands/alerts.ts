@@ -1,7 +1,7 @@
 import { clip } from '../../core/text.ts';
 import { alertText, listAlerts } from '../../monitor/alerts.ts';
 import { firstLines } from '../../report/style.ts';
-import { storeLocation } from '../../store/store.ts';
+import { storeLocation } from '../../store/location.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { withStore } from '../with-store.ts';
 

@@ -1,8 +1,8 @@
 import { badInput } from '../../core/errors.ts';
 import { decide } from '../../gate/decide.ts';
 import { decisionText } from '../../gate/sign-off.ts';
+import { storeLocation } from '../../store/location.ts';
 import type { Decision } from '../../store/payloads.ts';
-import { storeLocation } from '../../store/store.ts';
 import { localActor } from '../../suite/actor.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { withStore } from '../with-store.ts';

@@ -5,7 +5,7 @@ import { decide } from '../../monitor/canary/decide.ts';
 import { type Split, Traffic } from '../../monitor/canary/traffic.ts';
 import { type CanaryResult, canaryHeadline, canaryText } from '../../monitor/canary/view.ts';
 import { sendWebhook, webhookTarget } from '../../monitor/webhook.ts';
-import { storeLocation } from '../../store/store.ts';
+import { storeLocation } from '../../store/location.ts';
 import { flagValues } from '../flags.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { type SelectionOptions, selectionOf } from '../selection-flags.ts';

@@ -1,6 +1,6 @@
 import { loadWithoutWriting } from '../../capture/scratch.ts';
 import { badInput } from '../../core/errors.ts';
-import { storeLocation } from '../../store/store.ts';
+import { storeLocation } from '../../store/location.ts';
 import { loadSuite } from '../../suite/load.ts';
 import { recheck } from '../../suite/recheck.ts';
 import { Spend } from '../../suite/spend.ts';

@@ -1,11 +1,11 @@
 import { plural } from '../../core/text.ts';
 import { colour } from '../../report/style.ts';
+import { storeLocation } from '../../store/location.ts';
 import { checkpointDocument, intactCheckpoint, signCheckpoint } from '../../store/proof/checkpoint.ts';
 import { holdsData, writeDurably } from '../../store/proof/files.ts';
 import { verifierText } from '../../store/proof/key-text.ts';
 import { signingKey } from '../../store/proof/keys.ts';
 import { checkpointOf, verifyForSigning } from '../../store/proof/ledger-tree.ts';
-import { storeLocation } from '../../store/store.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { withStore } from '../with-store.ts';
 

@@ -7,7 +7,7 @@ import { colour } from '../../report/style.ts';
 import { commonGround } from '../../reproduce/common-ground.ts';
 import { compareRuns } from '../../reproduce/compare.ts';
 import { isObserved } from '../../reproduce/observed.ts';
-import { storeLocation } from '../../store/store.ts';
+import { storeLocation } from '../../store/location.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { withStore } from '../with-store.ts';
 

@@ -5,7 +5,8 @@ import { join, relative } from 'node:path';
 import { text } from 'node:stream/consumers';
 import Sqlite from 'better-sqlite3';
 import { colour } from '../../report/style.ts';
-import { type Store, storeLocation } from '../../store/store.ts';
+import { folderOf, storeLocation, withPassword } from '../../store/location.ts';
+import type { Store } from '../../store/store.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { packageFile } from '../package-files.ts';
 import { withStore } from '../with-store.ts';
@@ -15,7 +16,7 @@ const DELETION = "DELETE FROM customers WHERE user_id = '8821'";
 export default async function demo(output: Output, options: CommonOptions): Promise<number> {
   const location = storeLocation(options.store);
   await withStore(location, 'write', async () => undefined);
-  const folder = join(location, 'demo');
+  const folder = join(folderOf(location), 'demo');
   const suite = relative('.', join(folder, 'suite.ts'));
   const inShop = (sql: string): void => void new Sqlite(join(folder, 'shop.db')).exec(sql).close();
   cpSync(packageFile('examples', 'support'), folder, { recursive: true });
@@ -24,7 +25,7 @@ export default async function demo(output: Output, options: CommonOptions): Prom
 
   const env = {
     ...process.env,
-    INQUEST_STORE: location,
+    INQUEST_STORE: withPassword(location),
     FORCE_COLOR: colour.isColorSupported ? '1' : '0',
   };
   const commands: { command: string; exitCode: number }[] = [];

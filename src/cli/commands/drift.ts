@@ -4,7 +4,7 @@ import { drift } from '../../reproduce/drift.ts';
 import { standInForKeys } from '../../reproduce/keys.ts';
 import { isObserved } from '../../reproduce/observed.ts';
 import { changesSince, databasesOf, relocator, suiteFileOf } from '../../reproduce/origin.ts';
-import { storeLocation } from '../../store/store.ts';
+import { storeLocation } from '../../store/location.ts';
 import { loadModule, loadSuite } from '../../suite/load.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { withStore } from '../with-store.ts';

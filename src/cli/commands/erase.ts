@@ -5,7 +5,7 @@ import { firstLines } from '../../report/style.ts';
 import type { EraseResult } from '../../store/erase.ts';
 import type { Remnant } from '../../store/erase-choice.ts';
 import type { Target } from '../../store/erase-survey.ts';
-import { storeLocation } from '../../store/store.ts';
+import { isServer, storeLocation } from '../../store/location.ts';
 import { localActor } from '../../suite/actor.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { withStore } from '../with-store.ts';
@@ -20,6 +20,8 @@ interface EraseOptions extends CommonOptions {
   yes?: boolean;
 }
 
+const LINGERING =
+  "No query can read it now. Its bytes stay in the server's files until the owner runs VACUUM FULL on the schema's tables, and in its log and backups until those expire.";
 const HOURS = { h: 1, d: 24, w: 7 * 24 };
 const NOUNS: Record<string, string> = {
   attempt: 'abandoned attempt',
@@ -57,6 +59,7 @@ export default async function erase(output: Output, options: EraseOptions): Prom
     resultText(result, preview),
   );
   for (const warning of warnings(result, remaining)) output.warn(warning);
+  if (isServer(location) && !preview && matched > 0) output.warn(LINGERING);
   return result.unfinished === null ? EXIT.fine : EXIT.inconclusive;
 }
 

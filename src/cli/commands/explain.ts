@@ -7,7 +7,7 @@ import { explain } from '../../reproduce/explain/explain.ts';
 import { isObserved } from '../../reproduce/observed.ts';
 import { agentSuiteOf, databasesOf, relocator } from '../../reproduce/origin.ts';
 import { requireReplayable } from '../../reproduce/replay.ts';
-import { storeLocation } from '../../store/store.ts';
+import { storeLocation, withPassword } from '../../store/location.ts';
 import { flagValues } from '../flags.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { withStore } from '../with-store.ts';
@@ -41,7 +41,14 @@ export default function explainCommand(output: Output, name: string, options: Op
         output.finished = true;
         process.exit(EXIT.inconclusive);
       });
-    const bench = { store: store.location, run, suite, databases, maxCost, offline: options.offline === true };
+    const bench = {
+      store: withPassword(store.location),
+      run,
+      suite,
+      databases,
+      maxCost,
+      offline: options.offline === true,
+    };
     const explanation = await explain(store, recorded, bench, repeats);
     output.result({ run: run.id, ...explanation }, () => explainText(explanation));
     return explanation.cause === 'unknown' ? EXIT.inconclusive : EXIT.fine;

@@ -8,7 +8,8 @@ import { spendText } from '../../report/experiment-view.ts';
 import { findingText, findingView } from '../../report/explore-view.ts';
 import { ProgressBar } from '../../report/progress.ts';
 import { badge, colour } from '../../report/style.ts';
-import { type Store, storeLocation } from '../../store/store.ts';
+import { shareLocation, storeLocation } from '../../store/location.ts';
+import type { Store } from '../../store/store.ts';
 import { materialOf, originsOf, savedCase, trialCaseOf } from '../../suite/exploring.ts';
 import { FindingsFile } from '../../suite/findings-file.ts';
 import type { LoadedSuite } from '../../suite/load.ts';
@@ -43,7 +44,7 @@ const UNJUDGED = [ISOLATION_CHECK, MOCKS_CHECK, MODEL_CHECK, TESTER_CHECK];
 
 export default async function exploreCommand(output: Output, path: string, options: Options): Promise<number> {
   const location = storeLocation(options.store);
-  if (process.env.INQUEST_STORE) process.env.INQUEST_STORE = location;
+  shareLocation(location);
   const { runs = DEFAULT_RUNS, ...settings } = flagValues({ ...SETTING_RULES, runs: whole(10, 1_000_000) }, options);
   const home = process.cwd();
   const file = new FindingsFile(resolve(options.out ?? `${path.replace(/\.\w+$/, '')}.findings.yaml`));

@@ -1,5 +1,6 @@
 import { badInput } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
+import { storeLocation } from '../../store/location.ts';
 import { erasedText, isBundle } from '../../store/proof/bundle-format.ts';
 import { checkpointDocument, intactCheckpoint } from '../../store/proof/checkpoint.ts';
 import { holdsData, writeDurably } from '../../store/proof/files.ts';
@@ -7,7 +8,7 @@ import { verifierText } from '../../store/proof/key-text.ts';
 import { signingKey } from '../../store/proof/keys.ts';
 import type { Choice } from '../../store/proof/selection.ts';
 import { bundleLines, planBundle } from '../../store/proof/write-bundle.ts';
-import { type Store, storeLocation } from '../../store/store.ts';
+import type { Store } from '../../store/store.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { withStore } from '../with-store.ts';
 

@@ -4,7 +4,7 @@ import { DEFAULTS, type Settings } from '../../audits/fairness/settings.ts';
 import { badInput, codeOf } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
 import { fairnessView } from '../../report/fairness-view.ts';
-import { storeExists, storeLocation } from '../../store/store.ts';
+import { storeExists, storeLocation } from '../../store/location.ts';
 import { fingerprintTable } from '../../tables/fingerprint.ts';
 import type { Table } from '../../tables/table.ts';
 import { type Audited, type AuditOptions, runAudit } from '../audit-output.ts';

@@ -1,7 +1,7 @@
 import { loadWithoutWriting } from '../../capture/scratch.ts';
 import { badInput } from '../../core/errors.ts';
 import { suggestion } from '../../core/text.ts';
-import { storeLocation } from '../../store/store.ts';
+import { storeLocation } from '../../store/location.ts';
 import { loadSuite } from '../../suite/load.ts';
 import { type GateOptions, Gating, tallyStored } from '../gating.ts';
 import type { Output } from '../output.ts';

@@ -2,12 +2,12 @@ import { badInput, InquestError } from '../../core/errors.ts';
 import { clip, plural } from '../../core/text.ts';
 import { decisionText } from '../../gate/sign-off.ts';
 import { importFiles, planImport } from '../../ingest/import-files.ts';
+import { storeLocation } from '../../store/location.ts';
 import { erasedText, isBundle } from '../../store/proof/bundle-format.ts';
 import { checkpointDocument } from '../../store/proof/checkpoint.ts';
 import { importBundle } from '../../store/proof/import-bundle.ts';
 import { verifierKey } from '../../store/proof/keys.ts';
 import { verifyBundle } from '../../store/proof/verify-bundle.ts';
-import { storeLocation } from '../../store/store.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { withStore } from '../with-store.ts';
 

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } fr
 import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { YAML } from '../../capture/project-files.ts';
 import { badInput } from '../../core/errors.ts';
-import { storeLocation } from '../../store/store.ts';
+import { folderOf, storeLocation } from '../../store/location.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { packageFile } from '../package-files.ts';
 
@@ -18,7 +18,7 @@ export default async function init(output: Output, given: string | undefined, op
     throw badInput(
       `${taken} already exists, and was left as it is. Name another file: inquest init other.suite${extname(file)}`,
     );
-  const store = relative('.', storeLocation(options.store)).replaceAll(sep, '/');
+  const store = relative('.', folderOf(storeLocation(options.store))).replaceAll(sep, '/');
   mkdirSync(dirname(file), { recursive: true });
   for (const [path, text] of Object.entries(files)) writeFileSync(path, text, { flag: 'wx' });
 

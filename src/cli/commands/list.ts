@@ -1,6 +1,6 @@
 import { clip } from '../../core/text.ts';
 import { badge, colour } from '../../report/style.ts';
-import { storeLocation } from '../../store/store.ts';
+import { storeLocation } from '../../store/location.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { withStore } from '../with-store.ts';
 

@@ -12,7 +12,8 @@ import { agentSuiteOf, databasesOf, loadAgentSuite } from '../../reproduce/origi
 import { judgedBy } from '../../reproduce/pin/judged-by.ts';
 import { makePin, type PinSettings } from '../../reproduce/pin/make-pin.ts';
 import { PinsFile } from '../../reproduce/pin/pins-file.ts';
-import { type ScoredRun, storeLocation } from '../../store/store.ts';
+import { storeLocation } from '../../store/location.ts';
+import type { ScoredRun } from '../../store/store.ts';
 import { catchStrayErrors } from '../../suite/stray-errors.ts';
 import { DEFAULTS } from '../../suite/suite.ts';
 import { Watchdog } from '../../suite/watchdog.ts';

@@ -6,7 +6,7 @@ import { colour } from '../../report/style.ts';
 import { CallReplayer } from '../../reproduce/call-replayer.ts';
 import { recordingProxy, replayingProxy, upstreamsIn } from '../../server/proxy/routes.ts';
 import { guardsFor, startServer } from '../../server/server.ts';
-import { storeLocation } from '../../store/store.ts';
+import { storeLocation } from '../../store/location.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { type ServerFlags, serverOptions } from '../server-flags.ts';
 import { untilSignal } from '../signals.ts';

@@ -10,8 +10,8 @@ import { agentSuiteOf, changesSince, databasesOf, loadAgentSuite, relocator } fr
 import { prepareReplay, replay, requireReplayable } from '../../reproduce/replay.ts';
 import { requireRerunnable } from '../../reproduce/rerunner.ts';
 import { caseOf, restore } from '../../reproduce/then-and-now.ts';
+import { storeExists, storeLocation } from '../../store/location.ts';
 import { codePayload, runPayload, scoresPayload } from '../../store/payloads.ts';
-import { storeExists, storeLocation } from '../../store/store.ts';
 import { catchStrayErrors } from '../../suite/stray-errors.ts';
 import { DEFAULTS } from '../../suite/suite.ts';
 import { Watchdog } from '../../suite/watchdog.ts';

@@ -2,7 +2,8 @@ import type { Auditor } from '../../audits/counterfactual/auditor.ts';
 import { clip, plural } from '../../core/text.ts';
 import { auditText } from '../../report/counterfactual-view.ts';
 import { colour } from '../../report/style.ts';
-import { type ScoredRun, type Store, storeLocation } from '../../store/store.ts';
+import { shareLocation, storeLocation } from '../../store/location.ts';
+import type { ScoredRun, Store } from '../../store/store.ts';
 import type { LoadedSuite } from '../../suite/load.ts';
 import type { Planned } from '../../suite/plan.ts';
 import { Runner } from '../../suite/runner.ts';
@@ -16,8 +17,7 @@ import { withStore } from '../with-store.ts';
 
 export default async function run(output: Output, path: string, options: RunOptions): Promise<number> {
   const location = storeLocation(options.store);
-  // The suite's folder becomes the working directory, and what it logs belongs in this store too.
-  if (process.env.INQUEST_STORE) process.env.INQUEST_STORE = location;
+  shareLocation(location);
   const gating = await Gating.prepare(options, location);
   const { loaded, planned } = await planRun(output, path, options, location, gating);
   const auditors = await auditorsFor(loaded, planned);

@@ -3,7 +3,8 @@ import { plural } from '../../core/text.ts';
 import { LangfuseApi } from '../../ingest/langfuse/api.ts';
 import { LangfuseReceiver } from '../../report/otlp/langfuse.ts';
 import { otlpReceiver, type Receiver } from '../../report/otlp/send.ts';
-import { type Store, storeLocation } from '../../store/store.ts';
+import { storeLocation } from '../../store/location.ts';
+import type { Store } from '../../store/store.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { withStore } from '../with-store.ts';
 

@@ -7,7 +7,8 @@ import { recorderRoutes } from '../../server/routes/recorder.ts';
 import { traceRoutes } from '../../server/routes/traces.ts';
 import { guardsFor, type Part, startServer } from '../../server/server.ts';
 import { viewer } from '../../server/viewer.ts';
-import { storeLocation } from '../../store/store.ts';
+import { storeLocation } from '../../store/location.ts';
+import type { Store } from '../../store/store.ts';
 import type { MonitorFlags } from '../monitor-flags.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { type ServerFlags, serverOptions } from '../server-flags.ts';
@@ -18,6 +19,9 @@ interface ServeOptions extends CommonOptions, MonitorFlags, ServerFlags {
   quietSeconds: number;
   suite?: string[];
 }
+
+/** A sender is better told to come back than kept waiting for a database that is down. */
+const STORE_PATIENCE_MS = 2000;
 
 export default async function serve(output: Output, flags: ServeOptions): Promise<number> {
   const location = storeLocation(flags.store);
@@ -34,7 +38,7 @@ export default async function serve(output: Output, flags: ServeOptions): Promis
   ];
   if (flags.monitor || flags.schedule || flags.webhook !== undefined)
     parts.push(await (await import('../monitor-flags.ts')).monitoringFor(flags, location, options.log));
-  return withStore(location, 'write', async (store) => {
+  const work = async (store: Store): Promise<number> => {
     const signalled = untilSignal();
     const server = await startServer(store, options, parts);
     const { url } = server;
@@ -46,7 +50,8 @@ export default async function serve(output: Output, flags: ServeOptions): Promis
     options.log('Shutting down. Requests under way get 10 seconds.');
     await server.close();
     return EXIT.fine;
-  });
+  };
+  return withStore(location, 'write', work, STORE_PATIENCE_MS);
 }
 
 function realSuite(path: string): string {

@@ -3,7 +3,8 @@ import type { Run } from '../../core/run.ts';
 import { revisionId } from '../../core/span.ts';
 import { type SealedAudit, sealedAuditText } from '../../report/audit-view.ts';
 import { runDocument, runText } from '../../report/run-view.ts';
-import { type ScoredRun, type Store, storeLocation } from '../../store/store.ts';
+import { storeLocation } from '../../store/location.ts';
+import type { ScoredRun, Store } from '../../store/store.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { withStore } from '../with-store.ts';
 

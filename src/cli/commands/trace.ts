@@ -5,7 +5,7 @@ import { type Link, type Places, type TableLink, verdictOn } from '../../checks/
 import { badInput } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
 import { traceDocument, traceText } from '../../report/trace-view.ts';
-import { storeLocation } from '../../store/store.ts';
+import { storeLocation } from '../../store/location.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { findRuns } from '../trace/find-runs.ts';
 import { openSuite } from '../trace/open-suite.ts';

@@ -5,7 +5,7 @@ import { timeOf } from '../../ingest/fields.ts';
 import { LangfuseApi } from '../../ingest/langfuse/api.ts';
 import type { TraceFilter } from '../../ingest/langfuse/find-traces.ts';
 import { Pull } from '../../ingest/langfuse/pull.ts';
-import { storeLocation } from '../../store/store.ts';
+import { storeLocation } from '../../store/location.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { untilSignal } from '../signals.ts';
 import { withStore } from '../with-store.ts';

@@ -5,6 +5,7 @@ import { messageOf } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import { isJsonObject, tryParse } from '../../core/json.ts';
 import { Secrets } from '../../core/secrets.ts';
+import { storeLocation } from '../../store/location.ts';
 import { openStore } from '../../store/store.ts';
 import { sealedSetup } from '../../suite/plan.ts';
 import { Spend } from '../../suite/spend.ts';
@@ -65,7 +66,7 @@ function attemptOf({ run, scores, outcome, reproduced, obstacle, guess }: Fork):
 
 try {
   const { world, databases, repeats } = job;
-  const store = await openStore(job.store, 'read');
+  const store = await openStore(storeLocation(job.store), 'read');
   const recorded = await store.findRun(job.run);
   const { run } = recorded;
   askForVersions(job.versions);

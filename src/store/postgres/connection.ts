@@ -1,0 +1,170 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pg, { type Pool, type PoolClient, type PoolConfig } from 'pg';
+import { outside } from '../../capture/context.ts';
+import { badInput, codeOf, InquestError, isInquestError, messageOf } from '../../core/errors.ts';
+import { withPassword } from '../location.ts';
+
+/** libpq's variables that the driver does not read itself, by the URL parameter that each stands for. */
+const VARIABLES = {
+  sslmode: 'PGSSLMODE',
+  sslrootcert: 'PGSSLROOTCERT',
+  sslcert: 'PGSSLCERT',
+  sslkey: 'PGSSLKEY',
+  connect_timeout: 'PGCONNECT_TIMEOUT',
+};
+const SSL_MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full'];
+const TRANSIENT = /^(08...|57P0[123]|53300|40001|40P01|25006|E(CONN\w+|PIPE|TIMEDOUT|\w+UNREACH|AI_AGAIN|NOENT))$/;
+const DAMAGE = /^(42(P01|703|883)|XX00[12])$/;
+const REMEDIES: [RegExp, string][] = [
+  [/^28/, 'Check the user, and the password in the URL, PGPASSWORD or ~/.pgpass.'],
+  [/^3D000/, 'Create the database first.'],
+  [/^42501/, 'As the owner of the store, run "inquest migrate --grant ROLE".'],
+  [/^53100/, 'Free some disk space on the server. What was reported as saved is safe.'],
+  [DAMAGE, 'Its tables are damaged or were altered. Restore them from a backup.'],
+];
+
+// An application may have set parsers of its own on the same copy of the driver.
+const PARSERS: Record<number, (text: string) => unknown> = {
+  16: (text) => text === 't',
+  17: (text) => Buffer.from(text.slice(2), 'hex').toString(),
+  20: Number,
+  23: Number,
+  114: JSON.parse,
+};
+const types = { getTypeParser: (oid: number) => PARSERS[oid] ?? String } as PoolConfig['types'];
+
+/** The driver's settings for a URL, with libpq's meaning of each: `prefer`, the default, falls back from TLS. */
+export async function poolSettings(location: string): Promise<PoolConfig> {
+  const url = new URL(withPassword(location));
+  const params = url.searchParams;
+  for (const [name, variable] of Object.entries(VARIABLES))
+    if (!params.has(name) && process.env[variable]) params.set(name, process.env[variable]);
+  const usesSystemRoots = params.get('sslrootcert') === 'system';
+  if (usesSystemRoots) params.delete('sslrootcert');
+  const mode = params.get('sslmode') ?? (usesSystemRoots || params.get('ssl') === 'true' ? 'verify-full' : 'prefer');
+  if (!SSL_MODES.includes(mode) || (usesSystemRoots && mode !== 'verify-full'))
+    throw badInput(
+      `sslmode must be ${usesSystemRoots ? 'verify-full with sslrootcert=system' : `one of ${SSL_MODES.join(', ')}`}.`,
+    );
+  const whole = (name: string, fallback: number, least: number): number => {
+    const value = Number(params.get(name) ?? fallback);
+    if (Number.isInteger(value) && value >= least) return value;
+    throw badInput(`In the store's URL, ${name} must be a whole number of at least ${least}.`);
+  };
+  const settingsFor = (sslmode: string): PoolConfig => {
+    params.set('sslmode', sslmode);
+    params.set('uselibpqcompat', 'true');
+    return {
+      connectionString: url.href,
+      // Reading the whole ledger holds one, and must leave another.
+      max: whole('pool_max_conns', 10, 2),
+      connectionTimeoutMillis: whole('connect_timeout', 10, 0) * 1000,
+      fallback_application_name: 'inquest',
+      keepAlive: true,
+      keepAliveInitialDelayMillis: 10_000,
+    };
+  };
+
+  const mayBePlain = mode === 'prefer' || mode === 'allow';
+  const settings = settingsFor(mayBePlain ? 'prefer' : mode);
+  try {
+    const client = new pg.Client(settings).on('error', () => undefined);
+    await outside(() => client.connect().finally(() => client.end()));
+    return settings;
+  } catch (error) {
+    if (mayBePlain && /does not support SSL/.test(messageOf(error))) return settingsFor('disable');
+    throw storeError(location, error);
+  }
+}
+
+/** A pool that waits out a restart of the server, and keeps no process alive. */
+export class Connection {
+  readonly location: string;
+  private readonly pool: Pool;
+  private readonly patienceMs: number;
+
+  constructor(location: string, settings: PoolConfig, patienceMs: number) {
+    this.location = location;
+    this.patienceMs = patienceMs;
+    this.pool = new pg.Pool({ ...settings, types, allowExitOnIdle: true });
+    // A connection that breaks is dropped, and its query hears of it.
+    this.pool.on('error', () => undefined).on('connect', (client) => client.on('error', () => undefined));
+  }
+
+  /** For a statement that is safe to send twice. */
+  query<T>(sql: string, ...values: unknown[]): Promise<T[]> {
+    return this.patiently((query) => query<T>(sql, ...values));
+  }
+
+  /** `isRetry` says that an earlier try may have been committed, though its answer was lost. */
+  async patiently<T>(work: (query: Query, isRetry: boolean) => Promise<T>): Promise<T> {
+    const deadline = performance.now() + this.patienceMs;
+    for (let tries = 0; ; tries++) {
+      try {
+        return await work(queryOn(this.pool), tries > 0);
+      } catch (error) {
+        const isTransient =
+          TRANSIENT.test(codeOf(error)) || /^Connection terminated|^timeout exce/.test(messageOf(error));
+        if (!isTransient || performance.now() > deadline) throw storeError(this.location, error);
+        await sleep(Math.min(1000, 10 * 2 ** tries));
+      }
+    }
+  }
+
+  /** It is not tried again. */
+  async transaction<T>(work: (query: Query) => Promise<T>): Promise<T> {
+    const { query, release } = await this.borrow();
+    try {
+      await query('BEGIN ISOLATION LEVEL READ COMMITTED');
+      const result = await work(query);
+      await query('COMMIT');
+      return result;
+    } catch (error) {
+      throw storeError(this.location, error);
+    } finally {
+      release();
+    }
+  }
+
+  /** The rows of a query as of one moment, a few at a time. */
+  async *stream<T>(sql: string): AsyncIterable<T> {
+    const { query, release } = await this.borrow();
+    try {
+      await query(`BEGIN READ ONLY; SET LOCAL jit = off; DECLARE reading NO SCROLL CURSOR FOR ${sql}`);
+      for (let rows = await query<T>('FETCH 200 reading'); rows.length > 0; rows = await query<T>('FETCH 200 reading'))
+        yield* rows;
+    } catch (error) {
+      throw storeError(this.location, error);
+    } finally {
+      release();
+    }
+  }
+
+  close(): Promise<void> {
+    return outside(() => this.pool.end());
+  }
+
+  /** Releasing it closes it, which also ends a transaction that was left open. */
+  private async borrow(): Promise<{ query: Query; release(): void }> {
+    const client = await this.patiently(() => outside(() => this.pool.connect()));
+    return { query: queryOn(client), release: () => outside(() => client.release(true)) };
+  }
+}
+
+export type Query = <T>(sql: string, ...values: unknown[]) => Promise<T[]>;
+
+/** The store's own traffic is no part of any run, and a replay's guards must let it by. */
+function queryOn(client: Pool | PoolClient): Query {
+  return async (sql, ...values) => (await outside(() => client.query(sql, values))).rows;
+}
+
+export function storeError(location: string, error: unknown): InquestError {
+  if (isInquestError(error)) return error;
+  const code = codeOf(error);
+  if (code === 'IQ404') return new InquestError('not-found', `The store has no ${messageOf(error)}. Check --store.`);
+  if (code === 'IQ410')
+    return new InquestError('erased', `The ${messageOf(error)} was erased meanwhile. Start a new one.`);
+  const remedy = REMEDIES.find(([pattern]) => pattern.test(code))?.[1] ?? 'Check the URL, and that the server is up.';
+  const failure = new InquestError('store', `Cannot use the store ${location}: ${messageOf(error)}. ${remedy}`, { cause: error });
+  return Object.assign(failure, { isOutage: !DAMAGE.test(code) });
+}
