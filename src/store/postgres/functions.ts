@@ -86,9 +86,10 @@ BEGIN
 END`;
 
 // The batch ends with the erasure. Only the payloads that it lists can be blanked, so none goes without a record.
+// Its escapes are dropped before it is parsed, as PostgreSQL refuses those of NUL and of half a surrogate pair.
 const ERASE = `
 DECLARE
-  listed bigint[] := ARRAY(SELECT json_array_elements_text((replace(bodies[cardinality(bodies)], '\\u0000', '\\u0020')::json) -> 'entries')::bigint);
+  listed bigint[] := ARRAY(SELECT json_array_elements_text((regexp_replace(bodies[cardinality(bodies)], '\\\\.', '', 'g')::json) -> 'entries')::bigint);
 BEGIN
   ${LOCK};
   IF EXISTS (SELECT FROM inquest.payloads p WHERE p.kind = 'erasure' AND ${key('p.id')} = ids[cardinality(ids)] AND p.id IS NOT NULL) THEN
