@@ -4,6 +4,7 @@ import { badInput } from '../../core/errors.ts';
 import { isObject, tryParse } from '../../core/json.ts';
 import { plural } from '../../core/text.ts';
 import { atMost, pause } from '../../monitor/pause.ts';
+import { withPassword } from '../../store/location.ts';
 
 export interface Child {
   /** The file of the `inquest` command. */
@@ -29,7 +30,10 @@ export async function runChild(
   const { INQUEST_WEBHOOK_URL: _url, INQUEST_WEBHOOK_SECRET: _secret, ...env } = process.env;
   // After "--", an id that starts with a dash is still an id.
   const words = [process.execPath, program, command, '--suite', suite, '--json', '--', run];
-  const { child, kill } = spawnGroup(words, { cwd: process.cwd(), env: { ...env, INQUEST_STORE: store } });
+  const { child, kill } = spawnGroup(words, {
+    cwd: process.cwd(),
+    env: { ...env, INQUEST_STORE: withPassword(store) },
+  });
   child.stdin.end();
   let [stdout, stderr] = ['', ''];
   child.stdout.setEncoding('utf8').on('data', (text: string) => {
