@@ -69,7 +69,7 @@ async function workOutDetail(catalog: Catalog, id: string, work: Work): Promise<
   const { summary, status, reasons, command, baseline, imported } = await judge(catalog, reading, work.pause);
   const cases = await rankCases(runs, work.pause);
   await writeGrid(catalog, runs, cases, work);
-  const { signOff } = summary;
+  const signOff = status === 'tampered' || status === 'unchecked' ? null : summary.signOff;
   const flaky = cases.filter((each) => areMixed(each.runs));
   const answer: KeptDetail = {
     ...{ id, name, origin, startedAt, planned, status, command, lastRunAt },

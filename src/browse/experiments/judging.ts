@@ -48,7 +48,7 @@ export async function judge(catalog: Catalog, reading: Reading, pause: Pause): P
 }
 
 function insteadOfVerdict({ experiment, runs }: Reading): string | undefined {
-  if (experiment.origin === 'explore') return 'a search for failures, whose runs are picked to fail';
+  if (experiment.origin === 'explore') return 'a search for failures: it picks its runs, so they have no pass rate';
   if (experiment.origin === 'audit') return 'the altered applications of a counterfactual audit';
   const isUnscored = runs.every(({ status }) => status === 'unchecked' || status === 'erased');
   return experiment.origin === 'import' && isUnscored ? 'imported runs that nothing has scored yet' : undefined;

@@ -6,7 +6,7 @@ import { count, percent } from '../../ui/format.ts';
 import { Card } from '../../ui/page.tsx';
 import { RunLink } from '../run/links.tsx';
 import { GRID_ID } from './grid.tsx';
-import { LeftOut, RateBar } from './parts.tsx';
+import { caseLabel, LeftOut, RateBar } from './parts.tsx';
 
 export function Breakdowns({ detail }: { detail: ExperimentDetail }): ReactNode {
   const { checks, categories, personas, flaky } = detail;
@@ -114,7 +114,7 @@ function Flaky({ flaky }: Pick<ExperimentDetail, 'flaky'>): ReactNode {
           {flaky.items.map(({ name, objection, passed, runs }) => (
             <tr key={name}>
               <th scope="row">
-                <RunLink id={objection?.run ?? ''}>{name}</RunLink>
+                <RunLink id={objection?.run ?? ''}>{caseLabel(name)}</RunLink>
               </th>
               <td className="number">
                 {count(passed)} of {count(runs)}

@@ -29,7 +29,7 @@ export function PairedTest({ comparison }: Props): ReactNode {
   return (
     <Card title="The paired test" flush>
       <Scrolls label="Before and after">
-        <table>
+        <table className="paired">
           <thead>
             <tr>
               <th scope="col">Over {plural(paired.cases, 'shared case')}</th>
@@ -40,7 +40,7 @@ export function PairedTest({ comparison }: Props): ReactNode {
                 After
               </th>
               <th scope="col" className="number">
-                Worse by chance?
+                By chance?
               </th>
             </tr>
           </thead>

@@ -80,7 +80,7 @@ function useCatchingUp({ counts, finished }: ExperimentDetail): void {
 }
 
 function Figures({ detail }: { detail: ExperimentDetail }): ReactNode {
-  const { status, passRate, interval, confidence, allPass, counts, cost, latencyMs, cases, finished } = detail;
+  const { status, origin, passRate, interval, confidence, allPass, counts, cost, latencyMs, cases, finished } = detail;
   const hasVerdict = status !== 'unchecked' && status !== 'tampered';
   const rates = [
     {
@@ -106,16 +106,18 @@ function Figures({ detail }: { detail: ExperimentDetail }): ReactNode {
       note: latencyMs.p95 === null ? 'no finished run has a time' : `95% within ${duration(latencyMs.p95)}`,
     },
   ];
-  const outcomes = (Object.keys(counts) as (keyof typeof counts)[]).filter((outcome) => counts[outcome] > 0);
+  const isScored = status !== 'unchecked' || origin !== 'import';
+  const outcomes = (Object.keys(counts) as (keyof typeof counts)[]).filter(
+    (outcome) => isScored && counts[outcome] > 0,
+  );
   return (
     <Card title="Figures">
-      <Stats items={[...(hasVerdict ? rates : []), size]} />
+      <Stats items={[...(hasVerdict ? rates : []), size, ...spent]} />
       <div className="row">
         {outcomes.map((outcome) => (
           <Badge key={outcome} status={outcome} label={`${LOOKS[outcome].word}: ${count(counts[outcome])}`} />
         ))}
       </div>
-      <Stats items={spent} />
     </Card>
   );
 }

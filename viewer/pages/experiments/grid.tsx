@@ -11,6 +11,8 @@ import { type Column, VirtualTable } from '../../ui/virtual-table.tsx';
 import { RunLink } from '../run/links.tsx';
 
 export const GRID_ID = 'cases';
+/** More columns of runs than this leave no room for a reason. */
+const MOST_BESIDE_WHY = 4;
 const TYPING_MS = 200;
 const FILTERS = ['show', 'category', 'check', 'search'];
 
@@ -104,7 +106,7 @@ export function CaseGrid({ detail }: { detail: ExperimentDetail }): ReactNode {
         <VirtualTable
           label="Grid of cases"
           query={query}
-          columns={[CASE, ...runs, PASSED, WHY]}
+          columns={[CASE, ...runs, PASSED, ...(runs.length <= MOST_BESIDE_WHY ? [WHY] : [])]}
           keyOf={({ name }) => name}
           empty={<Empty title={isFiltered ? 'No case matches these filters' : 'No run has finished yet'} />}
         />

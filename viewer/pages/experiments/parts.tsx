@@ -14,6 +14,11 @@ export function LinkIfHeld({ to, children }: { to: string; children: ReactNode }
   return holds(to) ? <Link to={to}>{children}</Link> : <span>{children}</span>;
 }
 
+/** A bare number would not read as a case's name, nor be much to click on. */
+export function caseLabel(name: string): string {
+  return /^\d+$/.test(name) ? `Case ${name}` : name;
+}
+
 export function isUnfinished({ finished, planned }: ExperimentRow): boolean {
   return finished < planned;
 }

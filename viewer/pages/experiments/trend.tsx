@@ -60,7 +60,7 @@ function TrendChart({ rows, detail }: { rows: ExperimentRow[]; detail: Experimen
         onClick={({ activeLabel }) => open(activeLabel)}
       >
         <CartesianGrid {...GRID} />
-        <XAxis {...AXIS} dataKey="id" tickFormatter={tick} minTickGap={24} />
+        <XAxis {...AXIS} dataKey="id" tickFormatter={tick} minTickGap={24} padding={{ left: 16, right: 8 }} />
         <YAxis {...AXIS} domain={[0, 1]} ticks={[0, 0.5, 1]} tickFormatter={percent} width={44} />
         <Tooltip
           {...TOOLTIP}

@@ -5,7 +5,7 @@ import { Command } from '../../ui/command.tsx';
 import { count, dateTime, plural } from '../../ui/format.ts';
 import { Badge, Callout, LOOKS } from '../../ui/status.tsx';
 import { RunLink } from '../run/links.tsx';
-import { isUnfinished, LinkIfHeld, Reasons } from './parts.tsx';
+import { caseLabel, isUnfinished, LinkIfHeld, Reasons } from './parts.tsx';
 
 /** Nothing says that a process has stopped, so a run that began this recently stands for one that has not. */
 const RECENT_MS = 5 * 60_000;
@@ -44,7 +44,7 @@ export function Verdict({ detail }: { detail: ExperimentDetail }): ReactNode {
             <div key={name} className="failure">
               <Badge status={own} />
               <span>
-                <RunLink id={objection?.run ?? ''}>{name}</RunLink>
+                <RunLink id={objection?.run ?? ''}>{caseLabel(name)}</RunLink>
               </span>
               <span className="said muted">{objection?.text}</span>
             </div>
