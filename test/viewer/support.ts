@@ -55,7 +55,9 @@ export async function expectAccessible(page) {
 
 /** The answer of a GET, which must fit its schema with nothing left over. */
 export async function answerOf(url, schema) {
-  const response = await fetch(url);
+  let response = await fetch(url);
+  // Like the page, it asks again while the store is being indexed.
+  while (response.status === 503) response = await fetch(url);
   const answer = await response.json();
   expect(response.status, answer.message).toBe(200);
   expect(schema.parse(answer)).toEqual(answer);

@@ -71,6 +71,7 @@ function headlineOf({ comparable, verdict, broke, fixed, paired }: ExperimentCom
   const moved = `${plural(broke.total, 'case')} got worse and ${count(fixed.total)} better`;
   if (verdict === 'fail') return `A regression: ${moved}`;
   if (verdict === 'inconclusive') return `Inconclusive: ${moved}`;
+  if (broke.total + fixed.total === 0) return 'No case got worse or better';
   return broke.total > 0
     ? `${moved}: no drop beyond noise`
     : `Nothing broke, and ${plural(fixed.total, 'case')} got better`;
