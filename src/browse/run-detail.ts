@@ -1,13 +1,13 @@
 import { InquestError } from '../core/errors.ts';
 import { replayable } from '../core/replayable.ts';
-import type { Message, Run } from '../core/run.ts';
+import { type Message, type Run, wasCutShort } from '../core/run.ts';
 import { OUTCOMES, outcomeOf, type Score } from '../core/score.ts';
 import { revisionId } from '../core/span.ts';
 import { plural } from '../core/text.ts';
 import { totalUsage } from '../core/usage.ts';
 import type { ScoredRun, Store } from '../store/store.ts';
 import { runEvidence } from './run-evidence.ts';
-import { placeOf } from './run-place.ts';
+import { fatalStep, placeOf } from './run-place.ts';
 import { readRun } from './run-reading.ts';
 import { stepDetail, stepRow } from './run-steps.ts';
 import type { RunDetail, Seal, ShownMessage, ShownScore } from './schema/run-detail.ts';
@@ -58,7 +58,7 @@ async function detailOf(store: Store, { run, scores, seal }: ScoredRun & { seal:
     forkOf: run.forkOf ?? null,
     replacedBy: trace && newest > trace.revision ? revisionId(trace.id, newest) : null,
     usage: totalUsage(run),
-    ending: { by, who, reason, stack },
+    ending: { by, who, reason, stack, step: wasCutShort(run) ? fatalStep(run)?.id : undefined },
     replayable: replayable(run),
     scores: shown,
     messages: lightMessages(run, new Set(shown.map(({ place }) => place?.message))),

@@ -21,7 +21,7 @@ export function placeOf(run: Run, score: Score): Place | undefined {
   if (steps[step] || messages[message])
     return { by: 'check', ...(steps[step] && { step }), ...(messages[message] && atMessage(message)) };
   if (score.at && messages[score.at - 1]) return { by: 'position', ...atMessage(score.at - 1) };
-  const fatal = score.check === AGENT_CHECK || score.check === MODEL_CHECK ? fatalStep(run, score) : undefined;
+  const fatal = score.check === AGENT_CHECK || score.check === MODEL_CHECK ? fatalStep(run, score.reason) : undefined;
   if (fatal) return { by: 'ending', step: fatal.id };
   // A comparison may be quoting the other run.
   const quoted = score.peer ? undefined : quotedReply(messages, quotations);
@@ -29,7 +29,7 @@ export function placeOf(run: Run, score: Score): Place | undefined {
 }
 
 /** The one step that the run hung in, or whose error it ended with. A parent that only passed it on does not count. */
-function fatalStep({ steps, ending }: Run, { reason }: Score): Step | undefined {
+export function fatalStep({ steps, ending }: Run, reason = ''): Step | undefined {
   const told = `${reason}\n${ending.reason ?? ''}`;
   const suspects = steps.filter((step) => {
     if (ending.by === 'timeout') return step.unfinished;

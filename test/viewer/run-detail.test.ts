@@ -143,6 +143,12 @@ test('the evidence names code, reads, gaps, revisions, forks and the conversatio
   });
 });
 
+test('a crash points at its step even where no check has run', async () => {
+  const ending = { by: 'error', reason: 'the bank is down' };
+  const { get } = await serving(runPayload(aRun({ ending, steps: [{}, { error: thrown(ending.reason) }] })));
+  expect(await get('r1', RunDetail)).toMatchObject({ status: 'unchecked', ending: { step: 1 } });
+});
+
 describe('the seal', () => {
   const sealed = () =>
     serving(

@@ -106,6 +106,8 @@ export const RunDetail = z
       who: z.string().optional(),
       reason: z.string().optional(),
       stack: z.string().optional(),
+      /** The step that it crashed or hung in, where only one can be. */
+      step: z.number().optional(),
     }),
     replayable: z.enum(['observed', 'model-calls', 'full']),
     seal: Seal,

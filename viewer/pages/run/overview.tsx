@@ -27,7 +27,7 @@ export function Overview({ run }: { run: RunDetail }): ReactNode {
   const goTo = (place: Selection): void => {
     select(place);
     // On a narrow screen the panes are one under another.
-    panes.current?.children[place.step === undefined ? 0 : 1]?.scrollIntoView({ block: 'nearest' });
+    panes.current?.children[place.step === undefined ? 0 : 1]?.scrollIntoView({ block: 'start' });
   };
   const turnButton = (index: number): ReactNode =>
     messages[index]?.role === 'user' && (

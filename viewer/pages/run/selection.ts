@@ -21,8 +21,14 @@ export function useSelection(run: RunDetail): [Selection, (selection: Selection)
     setParams(Object.keys(chosen).length > 0 ? chosen : { step: 'none' }, { replace: true });
   };
   if (!params.has('step') && !params.has('message'))
-    return [run.scores.find(({ place }) => place)?.place ?? {}, select];
+    return [run.scores.find(({ place }) => place)?.place ?? { step: run.ending.step }, select];
   return [{ step: read('step', run.steps), message: read('message', run.messages) }, select];
+}
+
+/** The address changes at once and the page a moment later, so a key that is held down must go by the address. */
+export function stepInAddress(): number | undefined {
+  const digits = /[?&]step=(\d+)/.exec(location.href)?.[1];
+  return digits === undefined ? undefined : Number(digits);
 }
 
 /** A user's message and all that follows it, up to and without their next. */

@@ -106,7 +106,10 @@ export function StepPane({ run, step, notes = [], close }: Props): ReactNode {
 }
 
 function figuresOf(step: StepRow, model: StepDetail['model']): Record<string, string | false> {
-  const times = step.start === null ? {} : { Started: `+${duration(step.start)}`, Took: duration(tookOf(step)) };
+  const times = {
+    Started: step.start !== null && `+${duration(step.start)}`,
+    Took: step.start !== null && duration(tookOf(step)),
+  };
   if (!model) return times;
   const { firstTokenMs, cachedTokens, reasoningTokens, answered, finish } = model;
   return {

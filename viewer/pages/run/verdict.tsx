@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Place, RunDetail, ShownScore } from '../../../src/browse/schema/run-detail.ts';
+import { AGENT_CHECK } from '../../../src/core/score.ts';
 import { plural } from '../../ui/format.ts';
 import { Badge, LOOKS } from '../../ui/status.tsx';
 import { FoldButton, foldedStart, Value } from '../../ui/value.tsx';
@@ -37,10 +38,15 @@ export function Verdict({ run, select }: Props): ReactNode {
   const first = objections.slice(0, SHOWN_AT_FIRST);
   const shown = showsAll ? scores : first;
   const cutShort = ENDINGS[ending.by];
+  // Where no check objects to it, a crash is still the first thing to know.
+  const endingLeads = cutShort !== undefined && objections.length === 0;
   return (
-    <section className={`stack callout verdict tone-${LOOKS[run.status].tone}`} aria-label="Checks">
+    <section
+      className={`stack callout verdict tone-${endingLeads ? 'warn' : LOOKS[run.status].tone}`}
+      aria-label="Checks"
+    >
       <div className="row">
-        <h2>{headline(scores)}</h2>
+        <h2>{endingLeads ? `${cutShort}. ${headline(scores)}` : headline(scores)}</h2>
         {scores.length > first.length && (
           <button type="button" className="link small" aria-expanded={showsAll} onClick={() => setShowsAll(!showsAll)}>
             {showsAll ? 'Show fewer' : scores.length === 1 ? 'Show the check' : `Show all ${scores.length} checks`}
@@ -59,10 +65,16 @@ export function Verdict({ run, select }: Props): ReactNode {
           ))}
         </ul>
       )}
-      {cutShort && (
+      {cutShort && !objections.some(({ check }) => check === AGENT_CHECK) && (
+        <div>
+          {!endingLeads && `${cutShort}: `}
+          <Value inline value={ending.reason ?? 'No reason was recorded.'} />
+        </div>
+      )}
+      {ending.stack && (
         <details className="small">
-          <summary>{cutShort}</summary>
-          <Value value={ending.stack ?? ending.reason ?? 'No reason was recorded.'} />
+          <summary>Stack trace</summary>
+          <Value value={ending.stack} />
         </details>
       )}
     </section>
@@ -113,8 +125,8 @@ function ScoreLine({ score, run, select }: Props & { score: ShownScore }): React
   );
 }
 
-function placeName({ steps, messages }: RunDetail, { step, message = 0 }: Place): string {
-  if (step !== undefined) return `Go to step ${step}, ${steps[step]?.kind}`;
+function placeName({ messages }: RunDetail, { step, message = 0 }: Place): string {
+  if (step !== undefined) return `Go to step ${step}`;
   const turn = turnNumbers(messages)[message];
   return turn ? `Go to turn ${turn}` : 'Go to the message';
 }

@@ -6,6 +6,7 @@ import { count, duration } from '../../ui/format.ts';
 import type { Note } from '../../ui/message.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Badge } from '../../ui/status.tsx';
+import { stepInAddress } from './selection.ts';
 import { Kind, StepMarks, Timing } from './step-row.tsx';
 import { axisOf, parentOf, treeRows } from './step-tree.ts';
 
@@ -30,11 +31,6 @@ export function Waterfall({ steps, selected, isLit, notes, revealKey, select }: 
   const rows = useMemo(() => treeRows(steps, closed), [steps, closed]);
   const axis = useMemo(() => axisOf(steps), [steps]);
   const at = rows.findIndex(({ step }) => step.id === selected);
-  // Keys can come faster than the URL follows them.
-  const cursor = useRef(at);
-  useEffect(() => {
-    cursor.current = at;
-  }, [at]);
   const virtual = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -55,12 +51,10 @@ export function Waterfall({ steps, selected, isLit, notes, revealKey, select }: 
     setClosed(new Set(closed.has(id) ? [...closed].filter((each) => each !== id) : [...closed, id]));
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
-    const at = cursor.current;
+    const current = stepInAddress() ?? selected;
+    const at = rows.findIndex(({ step }) => step.id === current);
     const row = rows[at];
-    const go = (index: number): void => {
-      cursor.current = Math.max(0, Math.min(rows.length - 1, index));
-      select(rows[cursor.current]?.step.id);
-    };
+    const go = (index: number): void => select(rows[Math.max(0, Math.min(rows.length - 1, index))]?.step.id);
     const actions: Record<string, () => unknown> = {
       ArrowDown: () => go(row ? at + 1 : rows.findIndex(({ step }) => isLit(step))),
       ArrowUp: () => go(row ? at - 1 : rows.findLastIndex(({ step }) => isLit(step))),
@@ -71,7 +65,7 @@ export function Waterfall({ steps, selected, isLit, notes, revealKey, select }: 
       ArrowRight: () => row?.hasChildren && (closed.has(row.step.id) ? toggle(row.step.id) : go(at + 1)),
       ArrowLeft: () =>
         row &&
-        (row.hasChildren && !closed.has(row.step.id) ? toggle(row.step.id) : select(parentOf(row.step) ?? selected)),
+        (row.hasChildren && !closed.has(row.step.id) ? toggle(row.step.id) : select(parentOf(row.step) ?? current)),
       Escape: () => select(undefined),
     };
     if (!actions[event.key]) return;
