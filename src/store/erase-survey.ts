@@ -105,8 +105,8 @@ function describe(
     item.matches ||= seen.some(({ peer }) => peer === undefined);
   } else if (kind === 'experiment') {
     const { name, plan, files } = content as Experiment;
-    // The id of the experiment that it was held against names that one alone.
-    const own = plan && { ...withoutCodeHash(plan), heldAgainst: plan.heldAgainst?.model?.models };
+    // The id of the experiment that it was held against, or compared with, names that one alone.
+    const own = plan && { ...withoutCodeHash(plan), heldAgainst: plan.heldAgainst?.model?.models, baseline: undefined };
     item.cases = plan?.cases.map(({ id }) => id);
     item.matches ||=
       holdsText({ ...(content as Experiment), plan: own }) ||

@@ -32,7 +32,16 @@ const ENGINES = {
       const account = ['-U', 'tester', '-A', 'scram-sha-256', `--pwfile=${dir}/password`];
       return ['-D', `${dir}/data`, '-E', 'UTF8', '--no-locale', '--no-sync', ...account];
     },
-    serve: (dir, port) => ['-D', `${dir}/data`, '-h', '127.0.0.1', '-p', String(port), '-k', dir, '-F'],
+    serve: (dir, port, durable) => [
+      '-D',
+      `${dir}/data`,
+      '-h',
+      '127.0.0.1',
+      `-p${port}`,
+      '-k',
+      dir,
+      `--fsync=${durable}`,
+    ],
     // The fast shutdown, which does not wait for clients to leave.
     signal: 'SIGINT',
     async query(settings, sql) {
@@ -71,8 +80,9 @@ export function hasServer(engine) {
 }
 
 /** A throw-away server on loopback. Call `remove()` when done. */
-export async function startServer(engine) {
+export async function startServer(engine, { durable = false } = {}) {
   const server = new Server(ENGINES[engine], await freePort());
+  server.durable = durable;
   try {
     await server.install();
     await server.start();
@@ -103,7 +113,7 @@ class Server {
   async start() {
     const { dir, engine, options, settings } = this;
     const stdio = ['ignore', 'ignore', 'pipe'];
-    const child = spawn(engine.programs()[1], engine.serve(dir, settings.port), { ...options, stdio });
+    const child = spawn(engine.programs()[1], engine.serve(dir, settings.port, this.durable), { ...options, stdio });
     let log = '';
     child.stderr.on('data', (text) => {
       log += text;

@@ -165,6 +165,8 @@ export function storeError(location: string, error: unknown): InquestError {
   if (code === 'IQ410')
     return new InquestError('erased', `The ${messageOf(error)} was erased meanwhile. Start a new one.`);
   const remedy = REMEDIES.find(([pattern]) => pattern.test(code))?.[1] ?? 'Check the URL, and that the server is up.';
-  const failure = new InquestError('store', `Cannot use the store ${location}: ${messageOf(error)}. ${remedy}`, { cause: error });
+  const failure = new InquestError('store', `Cannot use the store ${location}: ${messageOf(error)}. ${remedy}`, {
+    cause: error,
+  });
   return Object.assign(failure, { isOutage: !DAMAGE.test(code) });
 }
