@@ -224,7 +224,13 @@ export function runPayload(run: Run, kind: 'run' | 'attempt' = 'run'): Payload {
   const output = run.output === run.messages.at(-1)?.content ? null : run.output;
   if (run.steps.length === 0) return payload(kind, { ...run, output });
   const pool = new Pool();
-  const steps = run.steps.map((step) => pool.pack(step as unknown as Json));
+  // Prompts go first, so that each is a few long ranges and not one short range for every call before it.
+  const prompts = run.steps.map(({ model, input }) => (model && input !== undefined ? pool.pack(input) : undefined));
+  const steps = run.steps.map((step, index) => {
+    const input = prompts[index];
+    if (input === undefined) return pool.pack(step as unknown as Json);
+    return { ...(pool.pack({ ...step, input: null } as unknown as Json) as JsonObject), input };
+  });
   return payload(kind, { ...run, output, steps, pool: pool.values });
 }
 

@@ -35,5 +35,8 @@ export function unpack(value: Json, pool: readonly Json[]): Json {
   if (!isJsonObject(value)) return value;
   if (value[TAG] !== 'pooled') return mapValues(value, (item) => unpack(item, pool));
   if (typeof value.value === 'number') return pool[value.value] as Json;
-  return (value.value as [number, number][]).flatMap(([from, to]) => pool.slice(from, to));
+  const items: Json[] = [];
+  for (const [from, to] of value.value as [number, number][])
+    for (let at = from; at < Math.min(to, pool.length); at++) items.push(pool[at] as Json);
+  return items;
 }
