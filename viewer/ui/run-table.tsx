@@ -35,7 +35,7 @@ const COLUMNS: Column<RunRow>[] = [
     className: 'wide-only',
     cell: (run) => (
       <div className="source">
-        <div className="one-line">{run.case ?? run.name}</div>
+        <div className="one-line">{run.case === null ? run.name : `Case ${run.case}`}</div>
         <div className="one-line small muted">{run.models.join(', ')}</div>
       </div>
     ),

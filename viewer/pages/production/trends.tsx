@@ -3,6 +3,7 @@ import { Area, Bar, BarChart, CartesianGrid, ComposedChart, Line, Tooltip, XAxis
 import type { Production, Traffic } from '../../../src/browse/schema/production.ts';
 import { AXIS, Chart, GRID, series, TOOLTIP } from '../../ui/chart.tsx';
 import { Command } from '../../ui/command.tsx';
+import { useParam } from '../../ui/filters.ts';
 import { count, dateTime, percent, UNKNOWN } from '../../ui/format.ts';
 import { Card, Stats } from '../../ui/page.tsx';
 import { periodName, timeAxis } from './overview.ts';
@@ -19,13 +20,15 @@ export function Trends({ overview }: { overview: Production }): ReactNode {
     rate: period.passRate?.rate,
     interval: period.passRate && [period.passRate.low, period.passRate.high],
   }));
+  const days = Number(useParam('days')[0] || 30);
+  const span = days === 1 ? '24 hours' : `${days} days`;
   const each = periodName(overview);
   return (
     <div className="columns trends">
       <Card title="Volume">
         <Stats
           items={[
-            { label: 'Runs', value: count(total.runs), note: `newest ${dateTime(newest ?? '')}` },
+            { label: 'Runs', value: count(total.runs), note: `in the ${span} to ${dateTime(newest ?? '')}` },
             { label: 'No verdict', value: count(total.runs - (passRate?.of ?? 0)), note: withoutVerdict(total) },
           ]}
         />
