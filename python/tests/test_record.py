@@ -1,4 +1,5 @@
 import asyncio
+import contextvars
 import gzip
 import json
 import sqlite3
@@ -84,6 +85,42 @@ def test_concurrent_runs_keep_their_own_steps(server):
     assert all(run.wait() for run in asyncio.run(both()))
     inputs = {run["id"]: [step["input"] for step in begun(run)] for run in server.runs}
     assert inputs == {"a": [{"text": "a"}], "b": [{"text": "b"}]}
+
+
+@pytest.mark.parametrize("is_pooled", [True, False])
+def test_says_when_a_generator_lost_its_context(server, is_pooled):
+    def stream():
+        with inquest.record() as run:
+            yield run
+            inquest.event("later")
+
+    # Starlette reads each item of a plain generator in a fresh copy of the context.
+    shared, items = contextvars.copy_context(), stream()
+    run, _ = [(shared.copy() if is_pooled else shared).run(next, items, None) for _ in range(2)]
+    assert run.wait()
+    assert server.runs[0]["steps"][0]["type"] == ("gap" if is_pooled else "begin")
+
+
+def test_a_method_is_a_tool_however_it_is_decorated(server):
+    class Shop:
+        @inquest.tool
+        def own(self, n):
+            return n
+
+        @inquest.tool
+        @staticmethod
+        def static(n):
+            return n
+
+        @inquest.tool
+        @classmethod
+        def shared(cls, n):
+            return n
+
+    with inquest.record() as run:
+        assert [Shop().own(1), Shop().static(2), Shop().shared(3)] == [1, 2, 3]
+    assert run.wait()
+    assert [step["input"] for step in begun(server.runs[0])] == [{"n": 1}, {"n": 2}, {"n": 3}]
 
 
 def test_a_secret_does_not_leave_the_process(server, monkeypatch):

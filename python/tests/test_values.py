@@ -11,7 +11,7 @@ from uuid import uuid4
 import httpx
 import pydantic
 import pytest
-from inquest import InquestError
+from inquest import InquestError, fingerprint
 from inquest._codec import snapshot
 from inquest._revive import describe_error, revive, revive_error
 
@@ -95,3 +95,20 @@ def test_a_recording_can_name_only_exceptions():
     encoded["value"]["class"] = "builtins:dict"
     with pytest.raises(InquestError, match="builtins:dict"):
         revive_error(encoded)
+
+
+def test_a_row_keeps_columns_of_one_name():
+    database = sqlite3.connect(":memory:")
+    database.row_factory = sqlite3.Row
+    row, other = database.execute("SELECT 1 AS id, 2 AS id UNION ALL SELECT 1, 3").fetchall()
+    assert revive(*stored(snapshot(row))) == row
+    assert fingerprint([row]) == fingerprint([{"id": 1, "id#2": 2}]) != fingerprint([other])
+
+
+class Reply(pydantic.BaseModel):
+    text: str
+    refusal: str | None = None
+
+
+def test_a_model_keeps_which_fields_were_set():
+    assert revive(*stored(snapshot(Reply(text="a")))).model_dump(exclude_unset=True) == {"text": "a"}

@@ -35,12 +35,16 @@ const SUSPECT = new RegExp(
   'i',
 );
 
+/** Values from the environment of an agent's own process, with their marks. It only grows. */
+const reported = new Map<string, string>();
+
 /** Finds secrets by value (from the environment and from credential headers), by field name and by shape. */
 export class Secrets {
   private readonly inherited: ReadonlyMap<string, string>;
   private learned: Map<string, string> | undefined;
   /** Every spelling of every known value. */
   private forms: string[] | undefined;
+  private reportedSeen = 0;
 
   private constructor(inherited: ReadonlyMap<string, string>) {
     this.inherited = inherited;
@@ -50,10 +54,14 @@ export class Secrets {
     const marks = new Map<string, string>();
     // Sorted, so that two variables with one value always give the same name.
     for (const name of Object.keys(environment).sort()) {
-      const value = SECRET_VARIABLE.test(name) ? (environment[name] ?? '').trim() : '';
-      if (isDistinctive(value) && !marks.has(value)) marks.set(value, `[redacted:${name}]`);
+      addVariable(marks, name, environment[name] ?? '');
     }
     return new Secrets(marks);
+  }
+
+  /** A variable that an agent's process set for itself, as by loading a `.env`. Runs under way know it too. */
+  static report(name: string, value: string): void {
+    addVariable(reported, name, value);
   }
 
   /** A copy that can learn more without changing this one, so that no run's redaction depends on another run. */
@@ -124,13 +132,24 @@ export class Secrets {
   }
 
   private get marks(): ReadonlyMap<string, string> {
+    if (this.reportedSeen < reported.size) {
+      this.reportedSeen = reported.size;
+      this.learned = new Map([...reported, ...(this.learned ?? this.inherited)]);
+      this.forms = undefined;
+    }
     return this.learned ?? this.inherited;
   }
 
   private holdsKnownValue(text: string): boolean {
-    this.forms ??= [...this.marks.keys()].flatMap(spellings);
+    const { marks } = this;
+    this.forms ??= [...marks.keys()].flatMap(spellings);
     return this.forms.some((form) => text.includes(form));
   }
+}
+
+function addVariable(marks: Map<string, string>, name: string, given: string): void {
+  const value = SECRET_VARIABLE.test(name) ? given.trim() : '';
+  if (isDistinctive(value) && !marks.has(value)) marks.set(value, `[redacted:${name}]`);
 }
 
 /** A span's attribute, such as `http.request.header.cookie`, goes by its last part. */

@@ -67,7 +67,7 @@ export function runText({ run, scores, attempts, replacedBy }: RunView): string[
     ...(run.tester?.faults ?? []).flatMap((fault) => field('fault', preview(fault, 200))),
     ...(run.tester?.rejected ?? []).flatMap(({ text, why }) => field('withheld', `${quote(text)} ${why}`)),
     ...field('usage', usageLine(totalUsage(run))),
-    ...field('replayable', REPLAYABLE[replayable(run)]),
+    ...field('replayable', replayableLine(run)),
     ...attempts.flatMap(({ id, ending }) => field('attempt', `${id} ${clip(ending.reason ?? ending.by)}`)),
     ...field(
       'missing',
@@ -184,4 +184,10 @@ function resultOf({ kind, output, model, query }: Step): string {
   if (query) return query.result ? ` → ${plural(query.result.count, 'row')}` : '';
   if (kind === 'http') return ` → ${Object(output).status}`;
   return output === undefined || ['span', 'handoff', 'remote'].includes(kind) ? '' : ` → ${preview(output, 60)}`;
+}
+
+function replayableLine(run: Run): string {
+  const extent = replayable(run);
+  const mayMiss = extent === 'full' && run.captured.gaps !== undefined && !run.captured.pathIsWhole;
+  return mayMiss ? 'only as far as its gaps allow' : REPLAYABLE[extent];
 }

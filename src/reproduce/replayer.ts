@@ -1,4 +1,5 @@
 import type { Answer, Handler } from '../capture/handler.ts';
+import { holdsUnrecorded } from '../checks/path/values.ts';
 import { differences } from '../core/difference.ts';
 import { InquestError } from '../core/errors.ts';
 import type { Json } from '../core/json.ts';
@@ -67,6 +68,8 @@ export class Replayer implements Handler {
     this.visits.set(step.id, visit);
     const source = this.sourceOf(visit, started);
     if (source === undefined) throw this.stop(this.absence('miss', step, content));
+    if (source !== 'execute' && holdsUnrecorded(step.input))
+      this.notes.add(`${label(step)} got its recorded result, though part of its input cannot be recorded or compared`);
     const isInsideEffect = lineage(parent).some((above) => above.step.effect);
     if (!recorded && source === 'execute' && !isInsideEffect) this.diverge(this.absence('new', step, content));
     this.onProgress?.();

@@ -79,6 +79,7 @@ describe.runIf(hasPython())('a Python agent in a suite', () => {
     const { escapes, stray } = await runsOf(shop);
     expect(escapes.captured.gaps).toEqual([expect.stringContaining('does not use httpx')]);
     expect(stray.captured.gaps.join()).toContain('tool total was not recorded');
+    expect((await shop.inquest(`show ${stray.id}`)).stdout).toContain('replayable only as far as its gaps allow');
     rmSync(shop.path('escaped'));
 
     const replayed = await shop.json(`replay ${escapes.id}`, env);

@@ -45,26 +45,39 @@ test('it holds, promotes and rolls back, by exit code and webhook', async () => 
   expect(hook.requests[2].body).toMatchObject({ text: expect.stringMatching(/^ROLL BACK prompt b/), difference: -0.4 });
 });
 
-test('--watch follows the store until it can decide', async () => {
+test('--watch waits for the candidate, and follows the store until it can decide', async () => {
   const { work, add } = await production();
-  await Promise.all([add(50, 'a', 'pass'), add(1, 'b', 'pass')]);
+  await add(50, 'a', 'pass');
   const { child, done } = work.start([CLI, ...COMMAND.split(' '), '--watch', '--json']);
   await once(child.stderr, 'data');
   await add(40, 'b', 'fail');
-  const { code, json } = await done;
+  const { code, json, stderr } = await done;
+  expect(stderr).toContain('No run has the prompt "b". Those seen are "a".');
   expect([code, json.decision]).toEqual([1, 'roll-back']);
 });
 
 test('a mistyped variant or field is an error that says what there is', async () => {
-  const { store, add } = await production();
+  const { work, store, add } = await production();
   await Promise.all([add(1, 'terse', 'pass'), add(1, 'chatty', 'pass')]);
   const check = async (by) => {
     const traffic = new Traffic(store.feed, {}, { by, control: 'terse', candidate: 'chaty' });
     await traffic.catchUp();
-    traffic.requireVariants();
+    return traffic.absence();
   };
-  await expect(check('prompt')).rejects.toThrow('Those seen are "terse", "chatty". Did you mean "chatty"?');
-  await expect(check('promt')).rejects.toThrow('None of 2 runs has a "promt"');
+  expect(await check('prompt')).toContain('Those seen are "terse", "chatty". Did you mean "chatty"?');
+  expect(await check('promt')).toContain('None of 2 runs has a "promt"');
+  expect(await work.inquest(COMMAND)).toMatchObject({ code: 2, stderr: expect.stringContaining('Those seen are') });
+});
+
+test('a variant with no judged run has no pass rate', async () => {
+  const { add, look } = await production();
+  await add(3, 'a', null);
+  expect(await look()).toMatchObject({
+    decision: 'hold',
+    reasons: expect.arrayContaining(['the candidate has no runs']),
+    control: { passRate: null },
+    candidate: { passRate: null },
+  });
 });
 
 test.each([{ subjects: ['8821'] }, { conversation: 'c1' }])('runs that share %j count once', async (tie) => {

@@ -1,5 +1,6 @@
 """The effect boundary: each step is reported, and Inquest says whether it runs or is answered."""
 
+import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from typing import Any
@@ -26,7 +27,7 @@ class Step:
             with within(self.inner):
                 value = work(verdict)
         except BaseException as error:
-            ending = self.end({"error": describe_error(error)})
+            ending = self.end({"error": self.describe_error(error)})
             if not isinstance(error, Exception) or ending.result()["do"] == "run":
                 raise
             return self.serve(ending.result())
@@ -38,14 +39,16 @@ class Step:
 
     async def call_async(self, work: Callable[[Message], Awaitable[Any]]) -> Any:
         verdict = await answered(self.run.ask(self.begin))
-        return await self.finish_async(lambda: work(verdict)) if verdict["do"] == "run" else self.serve(verdict)
+        if verdict["do"] == "run":
+            return await self.finish_async(lambda: work(verdict))
+        return self.serve(await in_time(verdict))
 
     async def finish_async(self, work: Callable[[], Awaitable[Any]]) -> Any:
         try:
             with within(self.inner):
                 value = await work()
         except BaseException as error:
-            ending = self.end({"error": describe_error(error)})
+            ending = self.end({"error": self.describe_error(error)})
             if not isinstance(error, Exception) or (await answered(ending))["do"] == "run":
                 raise
             return self.serve(ending.result())
@@ -70,11 +73,29 @@ class Step:
         output, types = snapshot(value)
         return {} if value is None else {"output": output, **({"types": types} if types else {})}
 
+    def describe_error(self, error: BaseException) -> Any:
+        described = describe_error(error)
+        if type(error).__name__ == "CancelledError":
+            described["value"]["cancelledAfter"] = round(time.perf_counter() - self.run.began, 3)
+        return described
+
     def revive(self, verdict: Message) -> Any:
         return revive(verdict.get("output"), verdict.get("types"))
 
     def revive_error(self, encoded: Any) -> BaseException:
         return revive_error(encoded)
+
+
+async def in_time(verdict: Message) -> Message:
+    """A recorded cancellation came from outside the step, mostly from the agent's own time limit, which must end it
+    again. Only if none does, in the time that the run had then taken, is it raised from here."""
+    error = verdict.get("error")
+    kept = error.get("value") if isinstance(error, dict) else None
+    if isinstance(kept, dict) and "cancelledAfter" in kept:
+        import asyncio
+
+        await asyncio.sleep(kept["cancelledAfter"] + 1)
+    return verdict
 
 
 def permit(frame: Frame, what: str, file: str | None = None) -> bool:

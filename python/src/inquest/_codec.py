@@ -5,7 +5,8 @@ import dataclasses
 import math
 import re
 import sys
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from enum import Enum
@@ -57,6 +58,16 @@ def exact_timestamp(value: datetime) -> str:
     aware = value.utcoffset() is not None
     local = value.astimezone(timezone.utc).replace(tzinfo=None) if aware else value
     return local.isoformat(timespec="microseconds").rstrip("0").rstrip(".") + ("Z" if aware else "")
+
+
+def unique_names(columns: Sequence[str]) -> list[str]:
+    """A join can give two columns one name. The second `id` becomes `id#2`."""
+    seen: Counter[str] = Counter()
+    names = []
+    for name in columns:
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name}#{seen[name]}")
+    return names
 
 
 def class_name(cls: type) -> str:
@@ -137,12 +148,13 @@ class _Encoder:
         if isinstance(value, Mapping):
             return (self.fields(value, path),)
         if class_name(cls) == "sqlite3:Row":
-            return self.fields(dict(value), path), "Row"
+            return self.fields(dict(zip(unique_names(value.keys()), value, strict=True)), path), "Row"
         if dataclasses.is_dataclass(cls):
             names = [field.name for field in dataclasses.fields(cls)]
             return self.fields({name: getattr(value, name) for name in names}, path), "class", class_name(cls)
         if hasattr(cls, "model_construct"):
-            return self.fields(dict(value), path), "class", class_name(cls)
+            # Which fields were set matters: the model clients send only those.
+            return self.fields(dict(value), path), "class", class_name(cls), sorted(value.model_fields_set)
         return (self.refuse(f"a {cls.__name__}", path),)
 
     def fields(self, source: Mapping[str, Any], path: Path) -> Any:

@@ -2,6 +2,7 @@
 
 import itertools
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -39,6 +40,7 @@ class Run:
 
     def __init__(self) -> None:
         self.ids = itertools.count()
+        self.began = time.perf_counter()
         self.open = True
         #: A recording answers its effects, so whatever else would reach a real system must ask first.
         self.guarded = False

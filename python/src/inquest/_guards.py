@@ -6,6 +6,7 @@ import io
 import os
 import pathlib
 import platform
+import re
 import socket
 import sys
 import tempfile
@@ -21,10 +22,12 @@ from ._scratch import scratch
 
 _NETWORK = "a network connection"
 _FILE = "writing a file"
+_PROCESS = "starting a process"
+_OWN_SCHEMA = re.compile(r"main$|temp$|vacuum_")
 _ATTEMPTS = {
     **dict.fromkeys(("socket.connect", "socket.sendto", "socket.sendmsg", "socket.getaddrinfo"), _NETWORK),
-    **dict.fromkeys(("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn"), "starting a process"),
-    **dict.fromkeys(("os.fork", "os.forkpty", "os.startfile"), "starting a process"),
+    **dict.fromkeys(("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn"), _PROCESS),
+    **dict.fromkeys(("os.fork", "os.forkpty", "os.startfile"), _PROCESS),
 }
 _FILE_EVENTS = {"os.remove", "os.rename", "os.truncate", "os.rmdir", "os.link", "os.symlink", "os.chmod", "os.chown"}
 _connected: weakref.WeakSet[Any] = weakref.WeakSet()
@@ -34,26 +37,32 @@ def prepare_sqlite(sqlite3: Any) -> None:
     """Trials run in threads, so a connection that is opened at import must serve them all."""
     real = sqlite3.connect
     names = ("timeout", "detect_types", "isolation_level", "check_same_thread", "factory", "cached_statements", "uri")
-    actions = (sqlite3.SQLITE_READ, sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
+    writes = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
 
-    def authorize(action: int, *_: object) -> Any:
+    def authorize(has_file: bool, action: int, _table: object, _column: object, schema: str | None, *_: object) -> Any:
+        is_attached = not _OWN_SCHEMA.match(schema or "main")
+        if action not in (*writes, sqlite3.SQLITE_READ) or not (has_file or is_attached):
+            return sqlite3.SQLITE_OK
         here = place.get()
-        if action in actions and isinstance(here, Frame) and here.run.guarded:
+        if isinstance(here, Frame) and here.run.guarded:
             try:
                 permit(here, "a SQLite database that is not wrapped in source()")
             except InquestError:
                 return sqlite3.SQLITE_DENY
-        return sqlite3.SQLITE_OK
+        # An attached file is the real one, and no scratch copy.
+        return sqlite3.SQLITE_DENY if is_attached and action in writes else sqlite3.SQLITE_OK
 
     @functools.wraps(real)
     def connect(database: Any, *args: Any, **given: Any) -> Any:
         options = {**dict(zip(names, args, strict=False)), **given, "check_same_thread": False}
-        copy = None if process.purpose == "run" else scratch.address(database, options.get("uri", False))
-        with within("outside"):
-            # SQLite asks the authorizer only as it compiles, so no statement is kept compiled.
-            opened = real(copy or database, **{**options, **({"uri": True, "cached_statements": 0} if copy else {})})
-        if copy:
-            opened.set_authorizer(authorize)
+        if process.purpose == "run":
+            opened = real(database, **options)
+        else:
+            copy = scratch.address(database, options.get("uri", False))
+            with within("outside"):
+                # SQLite asks the authorizer only as it compiles, so no statement is kept compiled.
+                opened = real(copy or database, **{**options, "uri": True, "cached_statements": 0})
+            opened.set_authorizer(functools.partial(authorize, copy is not None))
         scratch.detect_types[id(opened)] = options.get("detect_types", 0)
         return opened
 
@@ -70,6 +79,10 @@ def guard_real_systems() -> None:
     when_imported("psycopg2", lambda driver: _refuse(driver, "_connect", "psycopg2, which source() does not record"))
     when_imported("ssl", lambda ssl: _guard_sending(ssl.SSLSocket))
     _guard_sending(socket.socket)
+    # No audit event is raised for a process that these spawn, nor for work that they hand to one that is running.
+    when_imported("multiprocessing.process", lambda module: _guard_process(module.BaseProcess, "start"))
+    when_imported("concurrent.futures.process", lambda module: _guard_process(module.ProcessPoolExecutor, "submit"))
+    when_imported("multiprocessing.pool", _guard_pool)
     builtins.open = io.open = _guarded_open(io.open)
     for name in ("remove", "unlink", "truncate", "chmod", "utime", "rmdir"):
         setattr(os, name, _guarded_change(getattr(os, name), 1))
@@ -97,6 +110,23 @@ def _refuse(owner: Any, name: str, what: str) -> None:
         raise InquestError(f"The agent is loaded for {process.purpose}, and cannot use {what}.")
 
     setattr(owner, name, refused)
+
+
+def _guard_process(cls: Any, name: str) -> None:
+    real = getattr(cls, name)
+
+    @functools.wraps(real)
+    def guarded(*args: Any, **options: Any) -> Any:
+        _attempt(_PROCESS)
+        return real(*args, **options)
+
+    setattr(cls, name, guarded)
+
+
+def _guard_pool(module: Any) -> None:
+    """Every way to give a pool work passes this method. A pool of threads is the same class, and is left as it was."""
+    module.ThreadPool._check_running = module.Pool._check_running
+    _guard_process(module.Pool, "_check_running")
 
 
 def _attempt(what: str, file: str | None = None) -> bool:

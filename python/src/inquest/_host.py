@@ -22,6 +22,7 @@ from ._guards import guard_real_systems, prepare_sqlite
 from ._patches import install_capture, when_imported
 from ._revive import describe_failure, revive
 from ._scratch import scratch
+from ._secrets import report_secrets
 from ._source import sources
 
 
@@ -119,6 +120,7 @@ class Host:
             raise InquestError(f"{versions}. Install the recorder that came with it.")
         process.purpose = message["purpose"]
         scratch.folder, scratch.databases = message["scratch"], set(map(os.path.realpath, message["databases"]))
+        report_secrets(self.send)
         install_capture()
         when_imported("sqlite3", prepare_sqlite)
         if process.purpose != "run":

@@ -7,9 +7,9 @@ from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from ._boundary import Step
+from ._boundary import Step, in_time
 from ._context import Frame, Message, active_frame, answered, note_stray, within
-from ._revive import describe_error, revive_error
+from ._revive import revive_error
 
 
 def capture_httpx(httpx: Any) -> None:
@@ -54,7 +54,7 @@ def capture_httpx(httpx: Any) -> None:
             with suppress(httpx.HTTPError):
                 [chunk async for chunk in body]
             verdict = await answered(call.read())
-        return call.response(verdict, AsyncBody(call, None))
+        return call.response(await in_time(verdict), AsyncBody(call, None))
 
     httpx.HTTPTransport.handle_request = handle
     httpx.AsyncHTTPTransport.handle_async_request = handle_async
@@ -89,7 +89,7 @@ class _Call(Step):
         except GeneratorExit:
             raise
         except BaseException as error:
-            self.finish(error=describe_error(error))
+            self.finish(error=self.describe_error(error))
             raise
 
     def head(self, real: Any) -> Message:
@@ -160,7 +160,7 @@ class _AsyncBody:
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         if self.real is None:
-            while piece := self.call.piece(await answered(self.call.read())):
+            while piece := self.call.piece(await in_time(await answered(self.call.read()))):
                 yield piece
             return
         with self.call.watching():

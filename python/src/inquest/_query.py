@@ -1,14 +1,12 @@
 """A query as a step, its result, and the cursor that hands that out."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
 from ._boundary import Step
-from ._codec import snapshot
+from ._codec import snapshot, unique_names
 from ._context import Frame, Message, note_stray
 from ._revive import revive, revive_error
 from ._source import Source
@@ -78,7 +76,7 @@ class QueryStep(Step):
             use.in_transaction = bound == "BEGIN"
 
     def describe(self, value: Result) -> Message:
-        names = _unique(value.columns)
+        names = unique_names(value.columns)
         rows = [{name: _cell(cell) for name, cell in zip(names, row, strict=True)} for row in value.rows]
         output = {"rowCount": value.rowcount, "fields": [{"name": name} for name in value.columns], "rows": rows}
         inserted = {} if value.lastrowid is None else {"lastInsertRowid": _cell(value.lastrowid)}
@@ -87,21 +85,12 @@ class QueryStep(Step):
     def revive(self, verdict: Message) -> Result:
         output = verdict.get("output") or {}
         columns = [column["name"] for column in output.get("fields", [])]
-        names = _unique(columns)
+        names = unique_names(columns)
         rows = [tuple(_value(row.get(name)) for name in names) for row in output.get("rows", [])]
         return Result(columns, rows, output.get("rowCount", -1), _value(output.get("lastInsertRowid")))
 
     def revive_error(self, encoded: Any) -> BaseException:
         return revive_error(encoded, lambda message, _code: self.source.failure(message))
-
-
-def _unique(columns: Sequence[str]) -> list[str]:
-    seen: Counter[str] = Counter()
-    names = []
-    for name in columns:
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name}#{seen[name]}")
-    return names
 
 
 def _cell(value: object) -> Any:

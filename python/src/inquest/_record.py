@@ -25,6 +25,10 @@ from ._steps import span
 
 MAX_STEP_MESSAGES = 200_000
 _MAX_REREADS = 200
+_LOST_CONTEXT = (
+    "record() ended in another context than it began in, as in a generator that a pool of threads reads, so steps may"
+    " be missing. Make the generator async."
+)
 
 _RUN: Future[Message] = Future()
 _RUN.set_result({"do": "run"})
@@ -83,6 +87,9 @@ class record:
         return self
 
     def __exit__(self, kind: Any, error: BaseException | None, trace: Any) -> None:
+        here = active_frame()
+        if self._run and not (here and here.run is self._run):
+            Frame(self._run).gap(_LOST_CONTEXT, may_hide_path=True)
         self._scope.__exit__(kind, error, trace)
         if self._run:
             try:
@@ -114,12 +121,11 @@ class _LiveRun(Run):
         self.url, self.report = url, report
         self.steps: list[Message] = []
         self.streamed = 0
-        self.origin = time.perf_counter()
         self.over = threading.Event()
         self.sealed = False
 
     def elapsed(self) -> float:
-        return round((time.perf_counter() - self.origin) * 1000, 3)
+        return round((time.perf_counter() - self.began) * 1000, 3)
 
     def is_too_large(self) -> bool:
         return len(self.steps) >= MAX_STEP_MESSAGES or self.streamed > MAX_BODY_BYTES

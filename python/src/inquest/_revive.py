@@ -2,6 +2,7 @@
 
 import base64
 import dataclasses
+import re
 import traceback
 from collections import defaultdict
 from collections.abc import Callable
@@ -68,15 +69,15 @@ def _timedelta(text: str) -> timedelta:
 def _row(fields: dict[str, Any]) -> Any:
     from ._sqlite_schema import make_row
 
-    return make_row(tuple(fields), tuple(fields.values()))
+    return make_row(tuple(re.sub(r"#\d+$", "", name) for name in fields), tuple(fields.values()))
 
 
-def _instance(data: Any, name: str) -> Any:
+def _instance(data: Any, name: str, given: list[str] | None = None) -> Any:
     cls: Any = find_class(name)
     if cls is not None and issubclass(cls, Enum):
         return cls(data)
     if hasattr(cls, "model_construct"):
-        return cls.model_construct(**data)
+        return cls.model_construct(set(data if given is None else given), **data)
     if hasattr(cls, "_fields") and issubclass(cls, tuple):
         return cls(**data)
     if not dataclasses.is_dataclass(cls):

@@ -1,9 +1,11 @@
-"""The server redacts what it stores, but cannot know this process's environment. Those values never leave it."""
+"""The server redacts what it stores, but cannot know this process's environment. A live run leaves without them."""
 
 import base64
 import json
 import os
 import re
+import sys
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
@@ -14,6 +16,22 @@ _VARIABLE = re.compile(
 )
 # Replacing a short value, a plain word such as `postgres`, or a path would damage ordinary text.
 _ORDINARY = re.compile(r".{0,7}$|[a-z]{1,15}$|\[redacted|[.~]?/\w+/")
+
+
+def report_secrets(send: Callable[[Message], None]) -> None:
+    """For a suite, which redacts as it records. A `.env` may be loaded at any time, so later variables are sent too."""
+
+    def report(name: str, value: str) -> None:
+        if _VARIABLE.search(name):
+            send({"type": "secret", "name": name, "value": value})
+
+    def watch(event: str, args: tuple[Any, ...]) -> None:
+        if event == "os.putenv":
+            report(*map(os.fsdecode, args))
+
+    for name, value in sorted(os.environ.items()):
+        report(name, value)
+    sys.addaudithook(watch)
 
 
 class Secrets:

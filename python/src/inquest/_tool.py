@@ -4,10 +4,11 @@ import functools
 import hashlib
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast, overload
 
 from ._boundary import Step
-from ._codec import plain
+from ._codec import encode, plain
 from ._context import Frame, InquestError, active_frame, announce, note_stray, process
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -41,7 +42,7 @@ def retrieval(name: Any = None, /) -> Any:
 
 
 def _decorator(name: Any, start: dict[str, Any]) -> Any:
-    if callable(name):
+    if callable(name) or isinstance(name, classmethod):
         return _wrap(name, None, start)
     if name is not None and not (isinstance(name, str) and name):
         raise InquestError(f"{start['kind']}() takes a name, as in @inquest.{start['kind']}('find').")
@@ -49,6 +50,8 @@ def _decorator(name: Any, start: dict[str, Any]) -> Any:
 
 
 def _wrap(function: F, given: str | None, start: dict[str, Any]) -> F:
+    if isinstance(function, staticmethod | classmethod):
+        return cast(F, type(function)(_wrap(function.__func__, given, start)))
     kind = start["kind"]
     name = given or getattr(function, "__name__", None)
     if not inspect.isroutine(function) and not (callable(function) and given):
@@ -109,9 +112,26 @@ def _input_of(signature: inspect.Signature, args: tuple[Any, ...], kwargs: dict[
     named: dict[str, Any] = {}
     for name, value in bound.items():
         named.update(value if signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD else {name: value})
-    return plain({name: value for name, value in named.items() if not _is_state(name, value)})
+    return plain({name: _data_of(value) for name, value in named.items() if not _is_state(name, value)})
+
+
+def _data_of(value: object) -> object:
+    """An object that only holds data counts as its public attributes, so that a replay can tell one from another."""
+    attributes = getattr(value, "__dict__", None)
+    if isinstance(attributes, dict) and not _is_data(value):
+        public = {name: item for name, item in attributes.items() if not name.startswith("_")}
+        if public and _is_data(public):
+            return public
+    return value
+
+
+def _is_data(value: object) -> bool:
+    with suppress(Exception):
+        encode(value, "")
+        return True
+    return False
 
 
 def _is_state(name: str, value: object) -> bool:
-    is_config = isinstance(value, dict) and ("configurable" in value or "callbacks" in value)
+    is_config = isinstance(value, dict) and isinstance(value.get("configurable"), dict)
     return name in ("self", "cls") or is_config or type(value).__name__ in _FRAMEWORK_STATES

@@ -28,6 +28,7 @@ type Receiver = (message: StepMessage, tell: Tell) => Promise<void>;
 type Incoming = { ask?: number } & (
   | { type: 'done'; request: number; failure?: { name: string; message: string; stack: string } }
   | { type: 'tool'; name: string }
+  | { type: 'secret'; name: string; value: string }
   | { type: 'source'; source: SourceDeclaration }
   | { type: 'stray'; what: string; writes: boolean; loading: boolean; tool?: string; source?: string }
   | (StepMessage & { run: number })
@@ -159,6 +160,7 @@ export class PythonProcess {
         if (failure) this.waiting.get(request)?.reject(Object.assign(new Error(), failure));
         else this.waiting.get(request)?.resolve(message);
       } else if (message.type === 'tool') ambient.tools.add(message.name);
+      else if (message.type === 'secret') Secrets.report(message.name, message.value);
       else if (message.type === 'source') this.declare(message.source);
       else if (message.type === 'stray') {
         const { what, writes, tool, source, loading } = message;

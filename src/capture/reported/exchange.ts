@@ -103,5 +103,7 @@ export class ReportedExchange {
 }
 
 function failureOf(error: Json): object {
-  return { ...verbatim(error), message: Object(error).value?.message };
+  // A cancellation or time-out in Python has a name, and often no message.
+  const { name, message } = Object(Object(error).value);
+  return { ...verbatim(error), message: message || name };
 }

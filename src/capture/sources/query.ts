@@ -1,11 +1,12 @@
 import { snapshot } from '../../core/codec.ts';
+import { badInput } from '../../core/errors.ts';
 import { fingerprintEncoded } from '../../core/fingerprint.ts';
 import type { Query, Row, Rows } from '../../core/run.ts';
 import { runEffect } from '../boundary.ts';
 import { ambient, type Frame, noteStray } from '../context.ts';
 import { faultError } from '../faults.ts';
 import type { StepStart } from '../recorder.ts';
-import { sqlFacts } from './sql.ts';
+import { opensAnotherFile, sqlFacts } from './sql.ts';
 import { attribute } from './subjects.ts';
 import type { QueryRequest, Source, SourceOptions } from './types.ts';
 
@@ -45,6 +46,12 @@ export function recordQuery<T>(
   const start: StepStart = { kind: 'query', name: source.name, input: request, writes: access === 'write', query };
   return runEffect(frame, fault ? { ...start, injected: fault.kind } : start, (step) => {
     if (fault) throw faultError(fault.kind);
+    if (query.isolated && opensAnotherFile(request.sql, source.dialect)) {
+      recorder.options.handler?.unrecordable(frame.step, `opening another file through ${source.name}`);
+      throw badInput(
+        `${source.name} is isolated, so it cannot open another file. Give that file a source() of its own.`,
+      );
+    }
     return execute(({ result, table, changes, writes }) => {
       if (!recorder.open) return result;
       if (writes) {

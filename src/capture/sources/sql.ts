@@ -53,6 +53,12 @@ export function boundOf(statement = ''): 'BEGIN' | 'COMMIT' | 'ROLLBACK' | undef
   return /^(rollback|abort)\b(?!.*\bto\b)/.test(statement) ? 'ROLLBACK' : undefined;
 }
 
+/** SQLite's two ways to a file other than the database's own, which a copy in memory would really write. */
+export function opensAnotherFile(sql: string, dialect: Dialect): boolean {
+  const opens = (statement: string): boolean => /^(attach\b|vacuum\b.*\binto\b)/.test(statement);
+  return dialect === 'sqlite' && sqlFacts(sql, dialect).statements.some(opens);
+}
+
 /** A read-only transaction refuses row locks, and a read gives the same rows without them. */
 export function withoutLocking(sql: string, dialect: Dialect): string {
   // The mask is as long as the text, so a place in one is a place in the other.

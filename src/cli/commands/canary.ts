@@ -45,13 +45,16 @@ export default async function canary(output: Output, options: Options): Promise<
       };
     };
     await traffic.catchUp();
-    traffic.requireVariants();
+    // A watch is often started with the rollout, before the candidate has had a user.
+    const absence = traffic.absence();
+    if (absence && !options.watch) throw badInput(absence);
     let latest = look();
     if (!options.watch || latest.decision !== 'hold') return latest;
 
     const stopping = new AbortController();
     void untilSignal().then(() => stopping.abort());
-    output.say(`Watching, as ${latest.reasons[0]}. Ctrl-C stops.`);
+    if (absence) output.warn(absence);
+    output.say(`Watching, as ${absence ? 'a variant has no run yet' : latest.reasons[0]}. Ctrl-C stops.`);
     while (latest.decision === 'hold' && (await sleep(POLL_MS, true, stopping).catch(() => false)))
       if (await traffic.catchUp()) latest = look();
     return latest;

@@ -111,7 +111,7 @@ function variantOf(side: Side, observations: readonly Observation[], units: read
   return {
     counts,
     units: units.filter((unit) => unit.side === side).length,
-    passRate: runs === 0 ? null : counts.pass / runs,
+    passRate: runs === counts.unknown ? null : counts.pass / runs,
   };
 }
 
@@ -121,7 +121,8 @@ function countedRuns({ pass, fail, crashed, unknown }: Variant['counts']): numbe
 
 function doubtsOf(side: Side, counts: Variant['counts']): string[] {
   const runs = countedRuns(counts);
-  if (runs === 0) return [`no check applied to any run of the ${side}`];
+  if (runs === 0)
+    return [counts.skipped > 0 ? `no check applied to any run of the ${side}` : `the ${side} has no runs`];
   if (counts.unknown <= runs * MOST_UNKNOWN + 1e-9) return [];
   return [
     `the outcome of ${counts.unknown} of the ${side}'s ${plural(runs, 'run')} is unknown, and the limit is ${percent(MOST_UNKNOWN)}: they have no scores, or their checks could not tell`,

@@ -1,4 +1,3 @@
-import { badInput } from '../../core/errors.ts';
 import type { Run } from '../../core/run.ts';
 import { AGENT_CHECK, currentScores, outcomeOf, type Score } from '../../core/score.ts';
 import { clip, plural, suggestion } from '../../core/text.ts';
@@ -54,24 +53,22 @@ export class Traffic {
     return this.position > from;
   }
 
-  /** A mistyped variant would otherwise be waited for without end. */
-  requireVariants(): void {
+  /** Why there is nothing to compare, if a variant has no run. It may be mistyped, so this lists what there is. */
+  absence(): string | undefined {
     const { by, control, candidate } = this.split;
     const seen = new Set([...this.runs.values()].flatMap(({ values }) => values));
     if (this.runs.size === 0)
-      throw badInput('There are no production runs to compare. Check --since and --name, or give an --experiment.');
+      return 'There are no production runs to compare. Check --since and --name, or give an --experiment.';
     if (seen.size === 0)
-      throw badInput(
-        `None of ${plural(this.runs.size, 'run')} has a "${by}". Give --by model, version, name, or a key of the runs' setup, vars or metadata.`,
-      );
+      return `None of ${plural(this.runs.size, 'run')} has a "${by}". Give --by model, version, name, or a key of the runs' setup, vars or metadata.`;
     const missing = [control, candidate].find((value) => !seen.has(value));
-    if (missing === undefined) return;
+    if (missing === undefined) return undefined;
     const others = [...seen].filter((value) => value !== control && value !== candidate);
     const listed = someOf(
       [...seen].map((value) => clip(value)),
       20,
     );
-    throw badInput(`No run has the ${by} "${missing}". Those seen are ${listed}.${suggestion(missing, others)}`);
+    return `No run has the ${by} "${missing}". Those seen are ${listed}.${suggestion(missing, others)}`;
   }
 
   observations(): Observation[] {

@@ -32,6 +32,7 @@ function subjectOf({ by, control, candidate }: CanaryResult): string {
 
 function variantText({ counts, units, passRate }: Variant): string {
   const results = Object.entries(counts).flatMap(([name, count]) => (count > 0 ? `${grouped(count)} ${name}` : []));
+  if (results.length === 0) return 'no runs';
   const rate = passRate === null ? 'nothing judged' : percent(passRate);
   return `${rate} (${results.join(', ')}) from ${plural(units, 'user or conversation', 'users or conversations')}`;
 }

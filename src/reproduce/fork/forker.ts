@@ -1,4 +1,5 @@
 import { ambient } from '../../capture/context.ts';
+import { opensAnotherFile } from '../../capture/sources/sql.ts';
 import type { QueryRequest } from '../../capture/sources/types.ts';
 import type { Query, Step } from '../../core/run.ts';
 import type { Secrets } from '../../core/secrets.ts';
@@ -94,10 +95,11 @@ export class Forker extends Replayer {
       return 'execute';
     }
     // Later queries must find it done. It fails where the real data still holds the original run's own write.
-    if (recorded.error === undefined)
+    const request = step.input as QueryRequest;
+    if (recorded.error === undefined && !opensAnotherFile(request.sql, query.dialect ?? 'sqlite'))
       ambient.sources
         .get(query.source)
-        ?.rehearse(step.input as QueryRequest)
+        ?.rehearse(request)
         .catch(() => undefined);
     return recorded;
   }
