@@ -32,9 +32,20 @@ test.each([
   ['postgres://app:s3cret@db.test/shop', 'postgres://app:[redacted]@db.test/shop'],
   ['https://a.test/v1?alt=sse&key=abc123&x=1', 'https://a.test/v1?alt=sse&key=[redacted]&x=1'],
   ['{"access_token": "a\\"b", "expires": 60}', '{"access_token": "[redacted]", "expires": 60}'],
+  [String.raw`{"a": "{\"api_key\": \"abc\"}"}`, String.raw`{"a": "{\"api_key\": \"[redacted]\"}"}`],
+  ["{'X-Api-Key': 'abc', 'max_tokens': '5'}", "{'X-Api-Key': '[redacted]', 'max_tokens': '5'}"],
+  ["LLM(model='m', auth_token='abc')", "LLM(model='m', auth_token='[redacted]')"],
+  ['Server=db;Uid=app;Pwd=abc;Port=1', 'Server=db;Uid=app;Pwd=[redacted];Port=1'],
+  [`/token/inq_${'0a'.repeat(24)}/v1`, '/token/[redacted]/v1'],
 ])('pitfall 51: by its shape in %s', (text, clean) => {
   expect(secrets().redact({ text })).toEqual({ text: clean });
   expect(secrets().redactText(clean)).toBe(clean);
+});
+
+test("pitfall 51: a span's header is judged as a request's is", () => {
+  const kept = { 'http.request.header.idempotency-key': ['a'], 'http.request.header.accept': ['b'] };
+  const clean = secrets().redact({ ...kept, 'http.request.header.x_vendor_token': ['c'] });
+  expect(clean).toEqual({ ...kept, 'http.request.header.x_vendor_token': '[redacted]' });
 });
 
 test('pitfall 51: by the name of its field', () => {

@@ -17,7 +17,7 @@ const HARMLESS_HEADER = /idempotency|cache|routing|partition/i;
 /** Shapes that are secret wherever they stand. Group 1 is the context to keep; the rest of the match goes. */
 const SHAPES = [
   /()\b(?:sk-(?=[\w-]{0,200}[\dA-Z])[\w-]{16,}|[sr]k_(?:live|test)_\w{12,}|gsk_\w{20,}|hf_[A-Za-z0-9]{30,})/g,
-  /()\b(?:gh[pousr]_\w{30,}|github_pat_\w{30,}|xox[abprs]-[\w-]{10,}|AIza[\w-]{30,}|A[KS]IA[0-9A-Z]{16})/g,
+  /()\b(?:gh[pousr]_\w{30,}|github_pat_\w{30,}|xox[abprs]-[\w-]{10,}|AIza[\w-]{30,}|A[KS]IA[0-9A-Z]{16}|inq_[0-9a-f]{48})/g,
   /()\beyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{8,}/g,
   /()-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\:,-]{0,8000}?-----END [A-Z ]{0,20}PRIVATE KEY-----/g,
   /(\bBearer )(?=[\w.~+/-]{0,200}[\d_-])[\w.~+/-]{8,}=*/g,
@@ -27,11 +27,16 @@ const SHAPES = [
   new RegExp(`([?&](?:key|token|sig|(?:x-amz-)?signature|${FIELD})=)(?!\\[redacted)[^\\s&#"'\\\\]+`, 'gi'),
   // A secret field inside JSON that is itself held as text.
   new RegExp(`("${FIELD}"\\s{0,4}:\\s{0,4}")(?!(?:\\w+ )?\\[redacted)(?:[^"\\\\]|\\\\.){1,4000}(?=")`, 'gi'),
+  // The same inside such text again, and as Python prints a dict or an object, as its instrumentations do.
+  new RegExp(`(\\\\"${FIELD}\\\\"\\s{0,4}:\\s{0,4}\\\\")(?!(?:\\w+ )?\\[redacted)[^"\\\\]{1,4000}(?=\\\\")`, 'gi'),
+  new RegExp(`('${FIELD}': '|(?:\\(|, )${FIELD}=')(?!(?:\\w+ )?\\[redacted)[^'"\\\\]{1,4000}(?=')`, 'gi'),
+  // In a connection string.
+  /(\w; ?(?:password|pwd|accountkey|sharedaccesskey)=)(?!\[redacted)[^\s;"'\\]{1,500}/gi,
 ];
 // A quick look: where this finds nothing, no shape would.
 const SUSPECT = new RegExp(
-  'sk[-_]|rk_|hf_|gh[pousr]_|github_pat_|xox|AIza|A[KS]IA|eyJ|Bearer |Basic |://|[?&](?:token|sig|x-amz)|' +
-    'key|secret|passw|token["=]|authorization|cookie',
+  'sk[-_]|rk_|hf_|gh[pousr]_|github_pat_|xox|AIza|A[KS]IA|inq_|eyJ|Bearer |Basic |://|[?&](?:token|sig|x-amz)|' +
+    'key|secret|passw|pwd=|token["\'=\\\\]|authorization|cookie',
   'i',
 );
 
@@ -79,7 +84,7 @@ export class Secrets {
 
   /** A request header's value as it may be stored. A credential in it is learnt. */
   header(name: string, value: string): string {
-    if (!SECRET_HEADER.test(name) || HARMLESS_HEADER.test(name)) return value;
+    if (!isSecretHeader(name)) return value;
     const [, scheme, credential = value] = /^(\w+) +(\S+)$/.exec(value) ?? [];
     this.learn(credential);
     if (scheme?.toLowerCase() === 'basic') {
@@ -126,9 +131,11 @@ export class Secrets {
 
   private redactField(key: string, value: unknown): unknown {
     const clean = this.redact(value);
-    // A span holds a header's values as a list.
-    const text = Array.isArray(clean) && key.includes('.header.') ? clean.join() : clean;
-    return typeof text === 'string' && isSecretField(key) && !ONLY_A_MARK.test(text) ? REDACTED : clean;
+    // A span names a header as in `http.request.header.x-token`, and holds its values as a list.
+    const header = key.includes('.header.') ? key.slice(key.lastIndexOf('.') + 1) : undefined;
+    const text = header && Array.isArray(clean) ? clean.join() : clean;
+    const isSecret = typeof text === 'string' && (isSecretField(key) || (header && isSecretHeader(header)));
+    return isSecret && !ONLY_A_MARK.test(text) ? REDACTED : clean;
   }
 
   private get marks(): ReadonlyMap<string, string> {
@@ -155,6 +162,10 @@ function addVariable(marks: Map<string, string>, name: string, given: string): v
 /** A span's attribute, such as `http.request.header.cookie`, goes by its last part. */
 function isSecretField(name: string): boolean {
   return SUSPECT_FIELD.test(name) && SECRET_FIELD.test(name.slice(name.lastIndexOf('.') + 1));
+}
+
+function isSecretHeader(name: string): boolean {
+  return SECRET_HEADER.test(name) && !HARMLESS_HEADER.test(name);
 }
 
 /** Replacing a short value, a plain word such as `postgres`, or a path would damage ordinary text. */
