@@ -285,6 +285,11 @@ export function wasCutShort({ ending }: Run): boolean {
   return ending.by !== 'finished' && ending.by !== 'unknown';
 }
 
+/** A step that only an agent takes, as against the requests and queries of any service. */
+export function isAgentWork({ kind }: Step): boolean {
+  return kind === 'model' || kind === 'tool' || kind === 'retrieval' || kind === 'handoff';
+}
+
 /** The agent was reached through an adapter or the proxy, so the run holds only what it chose to report. */
 export function isRemote({ steps }: Pick<Run, 'steps'>): boolean {
   return steps.some(({ kind, via }) => kind === 'remote' || via === 'proxy');

@@ -1,16 +1,22 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Run } from '../core/run.ts';
 import type { Secrets } from '../core/secrets.ts';
-import type { Span } from '../core/span.ts';
-import type { DueQuery } from '../store/inbox.ts';
+import type { DueQuery, WaitingTrace } from '../store/inbox.ts';
+import type { Payload } from '../store/payloads.ts';
 import type { Store } from '../store/store.ts';
 import { waitingSpans } from './inbox.ts';
-import { nextRevision } from './seal-trace.ts';
+import { isUnderWay, nextRevision } from './seal-trace.ts';
 
 /** With this many traces overdue, the server takes no more until it has caught up. */
 export const MAX_OVERDUE = 50_000;
 /** How long a trace may stay open, and how long a trial has to claim its own. */
 const PATIENCE_MS = 15 * 60_000;
 const BATCH = { traces: 400, length: 4_000_000 };
+/** A slow model or tool leaves a trace quiet. Sealed then, it would be judged as an agent that gave no answer. */
+const UNDER_WAY = { timesQuiet: 30, traces: 10_000 };
+const SPARE_SWEEPS = 100;
+const NEVER = Number.MAX_SAFE_INTEGER;
+const ALL = { quietSince: 0, openSince: 0, trialsSince: 0, future: -1 };
 
 export interface Sweep {
   sealed: number;
@@ -24,41 +30,66 @@ export class Sealer {
   overdue = 0;
   private readonly store: Store;
   private readonly secrets: Secrets;
+  /** The quiet traces that were left to wait, each with its last delivery's time, so that it is read only once. */
+  private underWay = new Map<string, number>();
 
   constructor(store: Store, secrets: Secrets) {
     this.store = store;
     this.secrets = secrets;
   }
 
-  /** Seals the traces to which nothing has come for `quietMs`. */
-  sealQuiet(quietMs: number, signal?: AbortSignal): Promise<Sweep> {
+  /** Seals the traces to which nothing has come for `quietMs`. One that is under way gets longer. */
+  async sealQuiet(quietMs: number, signal?: AbortSignal): Promise<Sweep> {
     const now = Date.now();
     const patience = Math.max(PATIENCE_MS, 10 * quietMs);
-    const times = { quietSince: now - quietMs, openSince: now - patience, trialsSince: now - patience };
-    return this.sweep({ ...times, future: now + quietMs + 60_000 }, signal);
+    const [openSince, future] = [now - patience, now + quietMs + 60_000];
+    const due = await this.due({ quietSince: now - quietMs, openSince, trialsSince: openSince, future });
+    const mayWait = ({ firstAt, lastAt }: WaitingTrace): boolean =>
+      firstAt > openSince && lastAt > now - UNDER_WAY.timesQuiet * quietMs && lastAt <= future;
+
+    const before = this.underWay;
+    this.underWay = new Map();
+    const keep = ({ trace, lastAt }: WaitingTrace): boolean =>
+      this.underWay.size < UNDER_WAY.traces && Boolean(this.underWay.set(trace, lastAt));
+    const unread = due.filter((each) => !(mayWait(each) && before.get(each.trace) === each.lastAt && keep(each)));
+    return this.sweep(unread, signal, (run, each) => mayWait(each) && isUnderWay(run) && keep(each));
   }
 
   /** For a shutdown: seals the traces whose root span has come. The others are plainly not over, and wait. */
-  sealFinished(signal: AbortSignal): Promise<Sweep> {
-    const never = Number.MAX_SAFE_INTEGER;
-    const hasRoot = (spans: Span[]): boolean => spans.some(({ parentId }) => parentId === null);
-    return this.sweep({ quietSince: never, openSince: 0, trialsSince: 0, future: never }, signal, hasRoot);
+  async sealFinished(signal: AbortSignal): Promise<Sweep> {
+    const due = await this.due({ quietSince: NEVER, openSince: 0, trialsSince: 0, future: NEVER });
+    return this.sweep(due, signal, ({ ending }) => ending.by === 'unknown');
   }
 
-  /** Seals all that is waiting, as an erasure looks only in the ledger. */
+  /** Seals all that is waiting now, as an erasure reaches only the ledger. A server may be adding more meanwhile. */
   async sealAll(): Promise<void> {
-    const all = { quietSince: 0, openSince: 0, trialsSince: 0, future: -1 };
-    // A server may be adding more, so this stops at what was there.
-    for (let left = await this.store.inbox.size(); left > 0; left -= MAX_OVERDUE) await this.sweep(all);
+    const now = Date.now();
+    // One sweep may leave some: the rest of a long trace, or what another sealer got to first.
+    let sweeps = SPARE_SWEEPS + (await this.store.inbox.size()) / MAX_OVERDUE;
+    for (let due = await this.due(ALL); due.length > 0 && sweeps > 0; sweeps--) {
+      await this.sweep(due);
+      due = (await this.due(ALL)).filter(({ firstAt }) => firstAt <= now);
+    }
+  }
+
+  /** What `sealAll` would seal, for the preview of an erasure. It changes nothing. */
+  async *unsealed(): AsyncIterable<Payload> {
+    for (const { trace } of await this.store.inbox.due({ ...ALL, limit: NEVER })) {
+      const { spans } = await waitingSpans(this.store.inbox, trace);
+      yield* nextRevision(trace, await this.store.trace(trace), spans, this.secrets)?.group ?? [];
+    }
+  }
+
+  private due(query: Omit<DueQuery, 'limit'>): Promise<WaitingTrace[]> {
+    return this.store.inbox.due({ ...query, limit: MAX_OVERDUE });
   }
 
   private async sweep(
-    query: Omit<DueQuery, 'limit'>,
+    due: readonly WaitingTrace[],
     signal?: AbortSignal,
-    isReady: (spans: Span[]) => boolean = () => true,
+    waits: (run: Run, waiting: WaitingTrace) => boolean = () => false,
   ): Promise<Sweep> {
     const { store } = this;
-    const due = await store.inbox.due({ ...query, limit: MAX_OVERDUE });
     const sweep = { sealed: 0, revised: 0 };
     let batch: Promise<number[]>[] = [];
     let length = 0;
@@ -71,20 +102,22 @@ export class Sealer {
       await nextTurn();
     };
     try {
-      for (const [index, { trace }] of due.entries()) {
+      for (const [index, waiting] of due.entries()) {
+        const { trace } = waiting;
         if (signal?.aborted) break;
         this.overdue = due.length - index;
         const { spans, deliveries } = await waitingSpans(store.inbox, trace);
-        if (!isReady(spans)) continue;
         const earlier = await store.trace(trace);
-        const group = nextRevision(trace, earlier, spans, this.secrets);
+        const revision = nextRevision(trace, earlier, spans, this.secrets);
+        const group = revision?.group ?? [];
         const count = (stored: boolean): number[] => {
           sweep.sealed += Number(stored);
           sweep.revised += Number(stored && earlier.revision > 0);
           // If another process got there first, it may not have seen all of these.
           return stored ? deliveries : [];
         };
-        const sealing = group.length > 0 ? store.append(...group).then(count) : Promise.resolve(deliveries);
+        let sealing = Promise.resolve(deliveries);
+        if (revision) sealing = waits(revision.run, waiting) ? Promise.resolve([]) : store.append(...group).then(count);
         sealing.catch(() => undefined); // It is awaited with its batch; until then a failure must not count as unhandled.
         length += group.reduce((sum, { body }) => sum + body.length, 0);
         if (batch.push(sealing) >= BATCH.traces || length >= BATCH.length) await commit();

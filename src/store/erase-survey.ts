@@ -1,8 +1,16 @@
 import type { Experiment } from '../core/experiment.ts';
 import type { Code, CodeSnapshot, Run } from '../core/run.ts';
-import type { AuditRow, Backend } from './backend.ts';
+import type { Backend } from './backend.ts';
 import { type IndexColumns, isBlank } from './erased.ts';
-import { type Erasure, type Judgment, type Mark, readRunBody, type ScoreSheet, type SpanSheet } from './payloads.ts';
+import {
+  type Erasure,
+  type Judgment,
+  type Mark,
+  type Payload,
+  readRunBody,
+  type ScoreSheet,
+  type SpanSheet,
+} from './payloads.ts';
 import { textSearch, wordSearch } from './text-search.ts';
 import { payloadFault } from './verify.ts';
 
@@ -48,8 +56,8 @@ export function searchFor(target: Target): (value: unknown) => boolean {
   return 'subject' in target ? wordSearch(target.subject) : () => false;
 }
 
-/** Reads the whole store once, as of one moment. */
-export async function survey(backend: Backend, target: Target): Promise<Item[]> {
+/** Reads the whole store once, as of one moment. What is `unsealed` is taken as if it came next. */
+export async function survey(backend: Backend, target: Target, unsealed?: AsyncIterable<Payload>): Promise<Item[]> {
   const holds = searchFor(target);
   const items: Item[] = [];
   for await (const { seq, entry, payload } of backend.audit()) {
@@ -70,12 +78,21 @@ export async function survey(backend: Backend, target: Target): Promise<Item[]> 
       item.matches ||= 'text' in target && holds(body);
     }
   }
+  for await (const { parent, subjects = [], body, ...index } of unsealed ?? []) {
+    const item: Item = {
+      ...{ ...index, seq: (items.at(-1)?.seq ?? 0) + 1, subjects: [], blank: false, altered: false },
+      ...{ hasParent: parent !== null, parentKind: parent?.kind ?? null, parentId: parent?.id ?? null },
+      matches: 'subject' in target && subjects.includes(target.subject),
+    };
+    items.push(item);
+    describe(item, { kind: index.kind, body }, target, holds);
+  }
   return items;
 }
 
 function describe(
   item: Item,
-  { kind, body }: NonNullable<AuditRow['payload']>,
+  { kind, body }: { kind: string; body: string },
   target: Target,
   holds: (value: unknown) => boolean,
 ): void {

@@ -18,6 +18,8 @@ export interface EraseRequest {
   reason: string;
   /** Only says what would go. */
   preview: boolean;
+  /** For a preview: what the erasure itself would seal first. */
+  unsealed?: AsyncIterable<Payload> | undefined;
 }
 
 export interface EraseResult {
@@ -42,7 +44,7 @@ export async function erase(backend: Backend, request: EraseRequest): Promise<Er
   const actor = holds(request.actor) ? '(withheld)' : request.actor;
 
   for (let tries = 0; tries < MAX_TRIES; tries++) {
-    const items = await survey(backend, target);
+    const items = await survey(backend, target, preview ? request.unsealed : undefined);
     const choice = choose(items, target, holds);
     const result = describe(items, choice, target);
     if (preview) return result;

@@ -209,6 +209,10 @@ export class Store {
     return sealedTrace(this.backend, traceId);
   }
 
+  async hasTraces(): Promise<boolean> {
+    return (await this.backend.idsStartingWith('spans', '', 1)).length > 0;
+  }
+
   readonly judgments = {
     get: async (key: string): Promise<Json | undefined> => {
       const stored = await this.backend.get('judgment', key);

@@ -1,7 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { Secrets } from '../../src/core/secrets.ts';
 import { TRIAL_TRACE_PREFIX } from '../../src/core/span.ts';
+import { nextRevision } from '../../src/ingest/seal-trace.ts';
+import { langfuseRoutes } from '../../src/server/routes/langfuse.ts';
 import { traceRoutes } from '../../src/server/routes/traces.ts';
 import { openStore } from '../../src/store/store.ts';
 import { project } from '../support/project.ts';
@@ -9,7 +12,7 @@ import { serveParts } from '../support/serving.ts';
 import { listed, NEVER_MS, post, sealer, span, toolSpan, traceId } from './support.ts';
 
 async function receiver(options) {
-  const server = await serveParts([traceRoutes(NEVER_MS)], options);
+  const server = await serveParts([traceRoutes(NEVER_MS), langfuseRoutes], options);
   const deliver = async (...spans) => {
     await post(server.url, spans);
     await sealer(server.store).sealAll();
@@ -73,6 +76,79 @@ test("only quiet traces are due, a trial's waits longer, and a clock moved back 
   expect(await sealedAt(-3600)).toBe(1);
 });
 
+const modelSpan = (trace, n, part) =>
+  span(trace, n, {
+    'gen_ai.operation.name': 'chat',
+    'gen_ai.output.messages': JSON.stringify([{ role: 'assistant', parts: [part] }]),
+  });
+const postScore = (url, trace, value) =>
+  fetch(`${url}/api/public/scores`, {
+    method: 'POST',
+    body: JSON.stringify({ id: 's1', traceId: traceId(trace), name: 'thumbs', value }),
+  });
+
+test('a trace that is plainly under way waits for its root, though not for ever', async () => {
+  const { url, store } = await receiver();
+  const start = Date.now();
+  vi.useFakeTimers({ toFake: ['Date'], now: start });
+  onTestFinished(() => vi.useRealTimers());
+  const own = sealer(store);
+  const read = vi.spyOn(store.inbox, 'read');
+  const listedAt = async (seconds) => {
+    vi.setSystemTime(start + seconds * 1000);
+    await own.sealQuiet(10_000);
+    return (await listed(store)).sort();
+  };
+  const firsts = (...traces) => traces.map((trace) => `${traceId(trace)}-1`);
+  const selects = { type: 'tool_call', id: 'c', name: 'find', arguments: {} };
+  const answers = { type: 'text', content: 'It is here.' };
+  await post(url, [modelSpan(1, 2, selects), toolSpan(2, 2, 'find'), modelSpan(3, 2, answers), span(4, 2)]);
+  await postScore(url, 5, 1);
+  expect(await listedAt(10)).toEqual(firsts(3, 4));
+  read.mockClear();
+  expect(await listedAt(60)).toEqual(firsts(3, 4));
+  expect(read).not.toHaveBeenCalled();
+
+  await post(url, [modelSpan(1, 3, answers), span(1, 1), span(5, 1)]);
+  expect(await listedAt(70)).toEqual(firsts(1, 3, 4, 5));
+  expect((await store.findRun(traceId(1))).run.output).toBe('It is here.');
+  expect((await store.findRun(traceId(5))).scores).toMatchObject([{ check: 'thumbs' }]);
+  expect(await listedAt(299)).toHaveLength(4);
+  expect(await listedAt(300)).toEqual(firsts(1, 2, 3, 4, 5));
+});
+
+test('pitfall 48: a late copy from before a span ended, or the same score again, changes nothing', async () => {
+  const { url, store, deliver } = await receiver();
+  const running = (trace) => span(trace, 1, {}, { endTimeUnixNano: undefined });
+  await postScore(url, 1, 1);
+  await deliver(span(1, 1), span(2, 1), running(2));
+  await postScore(url, 1, 1);
+  await deliver(running(1));
+  expect(await listed(store)).toEqual([`${traceId(1)}-1`, `${traceId(2)}-1`]);
+  expect((await store.findRun(traceId(2))).run.ending.by).toBe('finished');
+  await postScore(url, 1, 0);
+  await deliver();
+  expect((await store.findRun(traceId(1))).scores).toMatchObject([{ value: 0 }]);
+});
+
+test('a trace that has grown too long to hold again goes on in another run', async () => {
+  const { store, deliver } = await receiver();
+  await deliver(span(1, 1, { note: 'x'.repeat(5000) }));
+  const earlier = await store.trace(traceId(1));
+  expect(earlier.length).toBeGreaterThan(5000);
+  const late = [{ ...earlier.spans[0], id: '2'.repeat(16) }];
+  const stepsAfter = (length) =>
+    nextRevision(traceId(1), { ...earlier, length }, late, Secrets.fromEnvironment({})).run.steps.length;
+  expect([stepsAfter(earlier.length), stepsAfter(64e6)]).toEqual([2, 1]);
+});
+
+test("list keeps its columns for a trace's long id", async () => {
+  const app = project();
+  await (await receiver({ store: app.path('.inquest') })).deliver(span(1, 1));
+  const [heading, row] = (await app.inquest('list')).stdout.split('\n');
+  expect(row.indexOf(' - ') + 1).toBe(heading.indexOf('EXPERIMENT'));
+});
+
 test('two sealers on one store seal each trace once', async () => {
   const { url, store } = await receiver();
   const other = await openStore(store.location, 'write');
@@ -105,8 +181,12 @@ test('pitfall 54: erasure takes every revision, the spans and the inbox, and a l
   await deliver(span(1, 2, { 'user.id': 'u7' }));
   await post(url, [span(3, 1, { 'user.id': 'u7', note: 'Zebediah wrote' })]);
 
-  expect((await app.inquest('erase --subject u7')).stderr).toContain('1 trace in the inbox');
-  expect(await app.json('erase --subject u7 --yes')).toMatchObject({ erased: 3, payloads: { spans: 3 } });
+  const preview = await app.json('erase --subject u7');
+  expect(preview).toMatchObject({ matched: 3, payloads: { spans: 3 } });
+  expect((await app.json('erase --containing wrote')).runs).toEqual([`${traceId(3)}-1`]);
+  await app.json('erase --older-than 1d --yes');
+  expect(await store.inbox.size()).toBe(1);
+  expect(await app.json('erase --subject u7 --yes')).toEqual({ ...preview, preview: false, erased: 3 });
   expect(bytesOf(store)).not.toContain('Zebediah');
   await deliver(span(1, 3, { note: 'late' }));
   await expect(store.findRun(traceId(1))).rejects.toThrow('was erased');

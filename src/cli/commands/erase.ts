@@ -39,13 +39,11 @@ export default async function erase(output: Output, options: EraseOptions): Prom
   // Opening for writing would make a store at a mistyped path, and report that it holds nothing.
   if (!preview) await withStore(location, 'read', async () => undefined);
   const result = await withStore(location, preview ? 'read' : 'write', async (store) => {
-    const waiting = await store.inbox.size();
-    if (waiting > 0 && preview)
-      output.warn(
-        `Not looked at yet: ${plural(waiting, 'trace')} in the inbox. With --yes they are sealed first, and searched too.`,
-      );
-    else if (waiting > 0)
-      await new (await import('../../ingest/sealer.ts')).Sealer(store, Secrets.fromEnvironment()).sealAll();
+    // What is sealed now is not old, so retention leaves the traces that are under way alone.
+    if ('before' in request.target || (await store.inbox.size()) === 0) return store.erase(request);
+    const sealer = new (await import('../../ingest/sealer.ts')).Sealer(store, Secrets.fromEnvironment());
+    if (preview) return store.erase({ ...request, unsealed: sealer.unsealed() });
+    await sealer.sealAll();
     return store.erase(request);
   });
 

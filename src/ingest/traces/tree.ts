@@ -45,7 +45,7 @@ export function treeOf(spans: readonly Span[]): Node[] {
 }
 
 /** A span may be sent while it runs and again when it ends. Between other copies, any fixed choice will do. */
-function isLaterCopy(span: Span, twin: Span): boolean {
+export function isLaterCopy(span: Span, twin: Span): boolean {
   const lead =
     Number(BigInt(span.end ?? 0) - BigInt(twin.end ?? 0)) ||
     Object.keys(span.attributes).length - Object.keys(twin.attributes).length;
