@@ -11,7 +11,7 @@ import type { AlertBook } from './alerts.ts';
 import { Checker } from './checker.ts';
 import type { Metrics } from './metrics.ts';
 import { pause } from './pause.ts';
-import { isNamed, isProduction } from './selection.ts';
+import { isNamed, isOtherTraffic, isProduction } from './selection.ts';
 import { signalsFor } from './signals.ts';
 import { Watcher } from './watcher.ts';
 
@@ -40,7 +40,7 @@ const POLL_MS = 200;
 const RETRY_MS = 1000;
 const HISTORY_MS = 7 * 24 * 3600 * 1000;
 
-/** Follows the ledger from its start, which is all that a restart needs: the scores and alerts are in there too. */
+/** Follows the ledger from its start or `since`, which is all that a restart needs: the scores and alerts are in there too. */
 export class Monitor {
   private readonly suite: Suite;
   private readonly around: Surroundings;
@@ -50,6 +50,7 @@ export class Monitor {
   /** The page in hand. It outlasts a failure of the store, so that no check runs twice. */
   private page: { arrivals: Arrival[]; position: number; more: boolean } | undefined;
   private needsReview = false;
+  private hasMetOtherTraffic = false;
 
   constructor(suite: Suite, around: Surroundings) {
     this.suite = suite;
@@ -68,6 +69,7 @@ export class Monitor {
     let startedAt: number | undefined;
     while (!stopping.aborted) {
       try {
+        if (startedAt === undefined && this.since > 0) this.position = await store.feed.positionBefore(this.since);
         startedAt ??= await store.feed.head();
         const more = await this.step(startedAt);
         if (trouble !== undefined) say('It is working again.');
@@ -132,6 +134,10 @@ export class Monitor {
     for (const { content: run, fault, seq, time } of changes) {
       if (fault === 'tampered') this.around.log(`Entry ${seq} was altered, and is passed over. Run "inquest verify".`);
       if (!run || !this.concerns(run, time)) continue;
+      if (isOtherTraffic(run)) {
+        this.noteOtherTraffic(run);
+        continue;
+      }
       const stored = await this.stored(run.id);
       const history = Date.now() - Date.parse(time) > HISTORY_MS;
       arrivals.push({
@@ -147,8 +153,19 @@ export class Monitor {
   }
 
   private concerns(run: Run, sealedAt: string): boolean {
-    const { service, since } = this.suite.monitor ?? {};
-    return isProduction(run) && isNamed(run, service) && Date.parse(sealedAt) >= (since ? Date.parse(since) : 0);
+    return isProduction(run) && isNamed(run, this.suite.monitor?.service) && Date.parse(sealedAt) >= this.since;
+  }
+
+  private get since(): number {
+    const since = this.suite.monitor?.since;
+    return since ? Date.parse(since) : 0;
+  }
+
+  private noteOtherTraffic({ id }: Run): void {
+    if (this.hasMetOtherTraffic) return;
+    this.hasMetOtherTraffic = true;
+    const lacks = 'no conversation, model call or tool call';
+    this.around.log(`Monitor ${this.suite.name}: Traces with ${lacks}, such as ${id}, are passed over.`);
   }
 
   /** Undefined for a run that will never be readable, which waiting would not mend. */
@@ -164,11 +181,9 @@ export class Monitor {
 
   private async measure(run: Run, scores: Score[]): Promise<void> {
     const replaced = run.trace?.replaces === undefined ? undefined : await this.stored(run.trace.replaces);
-    this.around.metrics.count(
-      this.suite.name,
-      { run, scores, usage: totalUsage(run) },
-      replaced && totalUsage(replaced.run),
-    );
+    const wasCounted = replaced && isNamed(replaced.run, this.suite.monitor?.service) && !isOtherTraffic(replaced.run);
+    const before = wasCounted ? totalUsage(replaced.run) : undefined;
+    this.around.metrics.count(this.suite.name, { run, scores, usage: totalUsage(run) }, before);
   }
 
   private async watch({ run, had: scores, position, history }: Arrival, isLive: boolean): Promise<void> {

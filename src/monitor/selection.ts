@@ -1,5 +1,5 @@
 import { InquestError } from '../core/errors.ts';
-import type { Run } from '../core/run.ts';
+import { isAgentWork, type Run, wasCutShort } from '../core/run.ts';
 import { isTrialTrace } from '../core/span.ts';
 import type { Change } from '../store/feed.ts';
 
@@ -33,4 +33,15 @@ export function isNamed(run: Run, name: string | undefined): boolean {
 export function isProduction({ origin, experiment, forkOf, trace }: Run): boolean {
   const isLive = origin !== 'suite' && origin !== 'log';
   return isLive && experiment === null && forkOf === undefined && !(trace && isTrialTrace(trace.id));
+}
+
+/**
+ * A trace that shows nothing of an agent, such as a health check, or a score whose trace was never sent. One that
+ * failed may be an agent that crashed before its first step, and one that could not be read may be anything.
+ */
+export function isOtherTraffic(run: Run): boolean {
+  const { trace, messages, output, steps, captured } = run;
+  const isUnread = steps.length === 0 && captured.gaps !== undefined;
+  const showsAgent = messages.length > 0 || output !== '' || steps.some(isAgentWork);
+  return trace !== undefined && !showsAgent && !wasCutShort(run) && !isUnread;
 }

@@ -18,6 +18,8 @@ interface Contents {
   erasure: Erasure;
 }
 
+const PROBE = 200;
+
 export type FeedKind = keyof Contents;
 
 /** A ledger entry. It has no content where its payload is blank, or is not the one that was sealed. */
@@ -51,6 +53,19 @@ export class Feed {
     const last = Math.max(position, Math.min(head, position + count));
     const rows = last > position ? await this.backend.between(position, last, kinds) : [];
     return { changes: rows.map(changeOf) as Change<K>[], position: last, more: last < head };
+  }
+
+  /** A position after which come all the runs sealed since `time`, and few others. The ledger's times never fall. */
+  async positionBefore(time: number): Promise<number> {
+    let [low, high] = [0, await this.backend.head()];
+    while (high - low > PROBE) {
+      const middle = Math.floor((low + high) / 2);
+      const [run] = await this.backend.between(middle, middle + PROBE, ['run']);
+      // A stretch without runs tells nothing, and to read too much is harmless.
+      if (run && Date.parse(run.time) < time) low = middle;
+      else high = middle;
+    }
+    return low;
   }
 
   /** The newest `limit` of a kind that has ids, newest first, without erased ones. */

@@ -5,6 +5,7 @@ import { webhookTarget } from '../../src/monitor/webhook.ts';
 import { monitors } from '../../src/server/monitors.ts';
 import { alertRoutes } from '../../src/server/routes/alerts.ts';
 import { startServer } from '../../src/server/server.ts';
+import { Feed } from '../../src/store/feed.ts';
 import { runPayload, scoresPayload } from '../../src/store/payloads.ts';
 import { openStore } from '../../src/store/store.ts';
 import { validateSuite } from '../../src/suite/validate.ts';
@@ -231,4 +232,36 @@ test.each([
   [{ checks: { other: 0.9 } }, 'monitor.checks names "other"'],
 ])('the settings %o are refused', (monitor, message) => {
   expect(() => validateSuite({ name: 's', checks: [polite], monitor })).toThrow(message);
+});
+
+test('a trace that shows nothing of an agent is passed over, unless it failed', async () => {
+  const { seal, watch, outcomes } = await production();
+  const trace = (id, revision = 1) => ({ id, revision, ...(revision > 1 && { replaces: `${id}-1` }) });
+  const plain = (id, fields) => seal(1, '', { id: `${id}-1`, trace: trace(id), messages: [], ...fields });
+  await plain('health', { steps: [{ kind: 'span', name: 'GET /health' }] });
+  await plain('score');
+  await plain('crash', { ending: { by: 'error', who: 'agent', reason: 'boom' } });
+  await plain('late');
+  await seal(1, 'Gladly.', { id: 'late-2', trace: trace('late', 2) });
+  const server = await watch();
+  await server.caughtUp();
+  expect([await outcomes('health-1'), await outcomes('score-1')]).toEqual([{}, {}]);
+  expect((await server.metrics()).match(/^inquest_monitor_runs_total.*/gm).sort()).toEqual([
+    'inquest_monitor_runs_total{monitor="support",outcome="error",revised="false"} 1',
+    'inquest_monitor_runs_total{monitor="support",outcome="pass",revised="false"} 1',
+  ]);
+  expect(server.logged).toEqual([expect.stringContaining('such as health-1, are passed over')]);
+});
+
+test('a start does not read the ledger from before since', async () => {
+  const { seal, watch, outcomes } = await production();
+  await seal(1000);
+  const since = Date.now() + 1;
+  await eventually(() => Date.now() > since);
+  const [first] = await seal(3);
+  const after = vi.spyOn(Feed.prototype, 'after');
+  onTestFinished(() => after.mockRestore());
+  await (await watch({ monitor: { since: new Date(since).toISOString() } })).caughtUp();
+  expect(Math.min(...after.mock.calls.map(([position]) => position))).toBeGreaterThan(700);
+  expect(await outcomes(first)).toEqual({ polite: 'pass' });
 });
