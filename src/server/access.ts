@@ -31,7 +31,9 @@ export function sameSiteOnly(hosts: readonly string[] | undefined): MiddlewareHa
 /** Names the caller. A request without a valid token has none, and may use only the routes that ask for no role. */
 export function identify(access: Tokens | Caller): MiddlewareHandler<Env> {
   return async (c, next) => {
-    const token = c.req.header('x-inquest-token') ?? tokenIn(c.req.header('authorization'));
+    // A client of the proxy may be able to change nothing but its base URL.
+    const inPath = /^\/token\/([^/]+)/.exec(c.req.path)?.[1];
+    const token = c.req.header('x-inquest-token') ?? inPath ?? tokenIn(c.req.header('authorization'));
     c.set('caller', 'holderOf' in access ? access.holderOf(token) : access);
     await next();
   };

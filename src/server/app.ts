@@ -31,14 +31,32 @@ export function createApp(context: ServerContext, { access, hosts, requestsPerSe
     if (context.stopping.aborted) throw new Refusal(503, 'The server is shutting down.', 5);
     await next();
   });
-  app.notFound((c) =>
-    refusalResponse(c.req.raw, new Refusal(404, 'There is no such route. /openapi.json lists them.')),
-  );
-  app.onError((error, c) => refusalResponse(c.req.raw, explain(error, context)));
+  const refuse = refuser(context);
+  app.notFound((c) => refuse(c.req.raw, noSuchRoute(c.req.path)));
+  app.onError((error, c) => refuse(c.req.raw, explain(error, context)));
 
   app.openAPIRegistry.registerComponent('securitySchemes', 'token', { type: 'http', scheme: 'bearer' });
   app.doc31('/openapi.json', { openapi: '3.1.0', info: { title: 'Inquest', version: manifest.version } });
   return app;
+}
+
+function noSuchRoute(path: string): Refusal {
+  const [, signal] = /\/v1\/(logs|metrics)$/.exec(path) ?? [];
+  if (!signal) return new Refusal(404, 'There is no such route. Traces go to /v1/traces; /openapi.json lists all.');
+  return new Refusal(404, `Only traces are taken, not ${signal}. Set OTEL_${signal.toUpperCase()}_EXPORTER=none.`);
+}
+
+/** Most exporters drop a refused batch without a word, so the operator is told: of each status, once a minute. */
+function refuser({ log }: ServerContext): (request: Request, refusal: Refusal) => Response {
+  const toldAt = new Map<number, number>();
+  return (request, refusal) => {
+    const { status, message } = refusal;
+    if (request.method === 'POST' && performance.now() - (toldAt.get(status) ?? -Infinity) >= 60_000) {
+      toldAt.set(status, performance.now());
+      log(`A request was refused with ${status}: ${message}`);
+    }
+    return refusalResponse(request, refusal);
+  };
 }
 
 function countRequests({ metrics }: ServerContext): MiddlewareHandler<Env> {
@@ -55,7 +73,7 @@ function countRequests({ metrics }: ServerContext): MiddlewareHandler<Env> {
 }
 
 /** What the sender may know of an error. The rest goes to the log. */
-export function explain(error: unknown, { log }: ServerContext): Refusal {
+function explain(error: unknown, { log }: ServerContext): Refusal {
   if (error instanceof HTTPException) return new Refusal(error.status === 415 ? 415 : 400, error.message);
   if (codeOf(error) === 'store') log(messageOf(error));
   const refusal = refusalFor(error);

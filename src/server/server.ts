@@ -66,7 +66,7 @@ export async function startServer(
   };
   try {
     for (const part of [statusRoutes, ...parts]) await part(app, context);
-    const listener = await listen(app.fetch, options.host ?? '127.0.0.1', options.port);
+    const listener = await listen(app.fetch, options.host ?? '127.0.0.1', options.port, log);
     return {
       url: listener.url,
       async close() {

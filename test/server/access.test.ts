@@ -1,5 +1,5 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { approvalRoutes } from '../../src/server/routes/approvals.ts';
 import { traceRoutes } from '../../src/server/routes/traces.ts';
 import { guardsFor } from '../../src/server/server.ts';
@@ -114,6 +114,15 @@ test("past the rate limit a token gets 429, and another's allowance is untouched
   while (response.status === 200);
   expect([response.status, response.headers.get('retry-after')]).toEqual([429, '1']);
   expect((await fetch(`${url}/metrics`, { headers: bearer(tokens.read) })).status).toBe(200);
+});
+
+test("a token in the path, as the proxy takes it, has its own allowance and not strangers'", async () => {
+  const { url, tokens } = await withTokens({ requestsPerSecond: 2 });
+  const now = vi.spyOn(performance, 'now').mockReturnValue(0);
+  onTestFinished(() => now.mockRestore());
+  const statuses = [];
+  for (const path of ['/x', '/x', '/x', `/token/${tokens.ingest}/x`]) statuses.push(await statusOf(url + path));
+  expect(statuses).toEqual([404, 404, 429, 404]);
 });
 
 test('every route of the command is in the OpenAPI document, and needs a token unless it says otherwise', async () => {

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import Database from 'better-sqlite3';
@@ -106,4 +108,26 @@ test('a shutdown answers the request under way, seals whole traces, and leaves t
   await closed;
   expect(await listed(store)).toEqual([`${traceId(1)}-1`]);
   expect(logged.join()).toContain('after the next start: 1 trace');
+});
+
+test("a small request whose service's attributes would be stored thousands of times is refused", async () => {
+  const { url, store } = await receiver();
+  const resource = { attributes: [{ key: 'note', value: { stringValue: '.'.repeat(4e6) } }] };
+  const spans = Array.from({ length: 5000 }, (_, index) => span(index + 1, 1));
+  const response = await post(url, JSON.stringify({ resourceSpans: [{ resource, scopeSpans: [{ spans }] }] }));
+  expect([response.status, await store.inbox.size()]).toEqual([413, 0]);
+});
+
+test('the log tells the operator, once, of what exporters drop in silence', async () => {
+  const { url, logged } = await receiver();
+  for (const type of ['text/a', 'text/b']) await post(url, [span(1, 1)], { 'content-type': type });
+  await fetch(`${url}/v1/logs`, { method: 'POST' });
+  const grpc = connect(Number(new URL(url).port), '127.0.0.1').on('error', () => undefined);
+  await once(grpc.end('PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n').resume(), 'close');
+  await eventually(() => logged.length >= 3);
+  expect(logged).toEqual([
+    expect.stringMatching(/refused with 415.*text\/a/),
+    expect.stringMatching(/refused with 404.*OTEL_LOGS_EXPORTER=none/),
+    expect.stringMatching(/gRPC.*http\/protobuf/),
+  ]);
 });

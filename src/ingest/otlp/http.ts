@@ -10,27 +10,28 @@ function isProtobuf(request: Request): boolean {
   return [PROTOBUF, 'application/protobuf'].includes(mediaType(request));
 }
 
-/** Answers an OTLP/HTTP export, in the request's own encoding, once `accept` has resolved. */
-export async function receiveExport(
-  request: Request,
-  accept: (spans: Span[], rejected: { count: number; reason: string | undefined }) => Promise<void>,
-  explain: (error: unknown) => Refusal | undefined = refusalFor,
-): Promise<Response> {
+export type Accept = (spans: Span[], rejected: { count: number; reason: string | undefined }) => Promise<void>;
+
+/** Answers an OTLP/HTTP export, in the request's own encoding, once `accept` has resolved. A refusal is thrown. */
+export async function acknowledgeExport(request: Request, accept: Accept): Promise<Response> {
   const binary = isProtobuf(request);
-  try {
-    if (!binary && mediaType(request) !== 'application/json')
-      throw new Refusal(415, `The Content-Type is ${quote(mediaType(request))}. Send ${PROTOBUF} or application/json.`);
-    const { spans, rejected, reason } = binary
-      ? decodeProtobuf(await readBody(request))
-      : decodeJson(await readJson(request));
-    await accept(spans, { count: rejected, reason });
-    if (binary) return new Response(exportResponse(rejected, reason), { headers: { 'content-type': PROTOBUF } });
-    return Response.json(rejected > 0 ? { partialSuccess: { rejectedSpans: rejected, errorMessage: reason } } : {});
-  } catch (error) {
-    const refusal = explain(error);
+  if (!binary && mediaType(request) !== 'application/json')
+    throw new Refusal(415, `The Content-Type is ${quote(mediaType(request))}. Send ${PROTOBUF} or application/json.`);
+  const { spans, rejected, reason } = binary
+    ? decodeProtobuf(await readBody(request))
+    : decodeJson(await readJson(request));
+  await accept(spans, { count: rejected, reason });
+  if (binary) return new Response(exportResponse(rejected, reason), { headers: { 'content-type': PROTOBUF } });
+  return Response.json(rejected > 0 ? { partialSuccess: { rejectedSpans: rejected, errorMessage: reason } } : {});
+}
+
+/** The same where no application answers for what is thrown. */
+export function receiveExport(request: Request, accept: Accept): Promise<Response> {
+  return acknowledgeExport(request, accept).catch((error: unknown) => {
+    const refusal = refusalFor(error);
     if (!refusal) throw error;
     return refusalResponse(request, refusal);
-  }
+  });
 }
 
 /** `{ message }` is also the JSON of the `Status` that OTLP asks for. */

@@ -5,10 +5,9 @@ import { messageOf } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
 import { Refusal } from '../../ingest/http-body.ts';
 import { Intake } from '../../ingest/inbox.ts';
-import { receiveExport } from '../../ingest/otlp/http.ts';
+import { type Accept, acknowledgeExport } from '../../ingest/otlp/http.ts';
 import { MAX_OVERDUE, Sealer, type Sweep } from '../../ingest/sealer.ts';
 import { needs } from '../access.ts';
-import { explain } from '../app.ts';
 import type { ServerContext } from '../context.ts';
 import { json, REFUSALS } from '../schema.ts';
 import type { Part } from '../server.ts';
@@ -29,7 +28,7 @@ export function traceRoutes(quietMs: number): Part {
     const intake = new Intake(context.store.inbox, context.secrets);
     const sealer = new Sealer(context.store, context.secrets);
     const metrics = metricsFor(context);
-    const accept: Parameters<typeof receiveExport>[1] = async (spans, rejected) => {
+    const accept: Accept = async (spans, rejected) => {
       await intake.accept(spans);
       metrics.spans.inc({ result: 'stored' }, spans.length);
       metrics.spans.inc({ result: 'rejected' }, rejected.count);
@@ -51,7 +50,7 @@ export function traceRoutes(quietMs: number): Part {
       app.post(path, middleware, (c) => {
         if (sealer.overdue > MAX_OVERDUE / 2)
           throw new Refusal(503, 'Spans are coming faster than they are sealed.', 2);
-        return receiveExport(c.req.raw, accept, (error) => explain(error, context));
+        return acknowledgeExport(c.req.raw, accept);
       });
     }
 
