@@ -81,7 +81,7 @@ export async function survey(backend: Backend, target: Target, unsealed?: AsyncI
   for await (const { parent, subjects = [], body, ...index } of unsealed ?? []) {
     const item: Item = {
       ...{ ...index, seq: (items.at(-1)?.seq ?? 0) + 1, subjects: [], blank: false, altered: false },
-      ...{ hasParent: parent !== null, parentKind: parent?.kind ?? null, parentId: parent?.id ?? null },
+      ...{ parent: null, parentKind: parent?.kind ?? null, parentId: parent?.id ?? null },
       matches: 'subject' in target && subjects.includes(target.subject),
     };
     items.push(item);
