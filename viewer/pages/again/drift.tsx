@@ -9,6 +9,7 @@ import { Badge, Callout } from '../../ui/status.tsx';
 import { Value } from '../../ui/value.tsx';
 import { Changes } from './changes.tsx';
 import { Some } from './some.tsx';
+import type { ViewProps } from './tab.tsx';
 
 const BADGES = {
   drifted: <Badge status="fail" label="Drifted" />,
@@ -16,7 +17,7 @@ const BADGES = {
   same: <Badge status="pass" label="Same" />,
 };
 
-export function DriftView({ result, run }: { result: DriftResult; run: string }): ReactNode {
+export function DriftView({ result, run }: ViewProps<DriftResult>): ReactNode {
   const { drifted, reads, code, setup } = result;
   const those = (wanted: ReadDrift['status']): ReadDrift[] => reads.filter(({ status }) => status === wanted);
   const [changed, unknown, same] = [those('drifted'), those('unknown'), those('same')];
@@ -88,7 +89,8 @@ function Read(read: ReadDrift): ReactNode {
 }
 
 function Rows({ step, source, removed, added, changed }: ReadDrift): ReactNode {
-  const all = [...removed, ...added, ...changed.map(({ key, before, after }) => ({ ...key, ...before, ...after }))];
+  // The columns that changed come first, as a wide table scrolls.
+  const all = [...changed.map(({ key, before, after }) => ({ ...key, ...before, ...after })), ...removed, ...added];
   const columns = [...new Set(all.flatMap((row) => Object.keys(row)))];
   if (all.length === 0) return null;
   const line = (what: string, position: number, cell: (column: string) => ReactNode): ReactNode => (

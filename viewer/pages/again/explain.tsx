@@ -6,6 +6,7 @@ import { Card } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Callout } from '../../ui/status.tsx';
 import { ChangeList, Changes } from './changes.tsx';
+import type { ViewProps } from './tab.tsx';
 
 const TITLES: Record<ExplainResult['cause'], string> = {
   code: 'The cause is a change in the code',
@@ -17,15 +18,7 @@ const TITLES: Record<ExplainResult['cause'], string> = {
   unknown: 'The cause is not known',
 };
 
-export function ExplainView({
-  result,
-  run,
-  suiteFlag,
-}: {
-  result: ExplainResult;
-  run: string;
-  suiteFlag: string[];
-}): ReactNode {
+export function ExplainView({ result, run, suiteFlag }: ViewProps<ExplainResult>): ReactNode {
   const { cause, reason, differences, notes, recordedOutcome } = result;
   const { code, setup, model, data } = differences;
   return (

@@ -1,16 +1,25 @@
 import type { ReactNode } from 'react';
 import type { ReplayResult, ReplaySide } from '../../../src/browse/schema/again.ts';
+import { Command } from '../../ui/command.tsx';
 import { plural } from '../../ui/format.ts';
 import { Card } from '../../ui/page.tsx';
 import { Badge, Callout, LOOKS } from '../../ui/status.tsx';
 import { ChangeList } from './changes.tsx';
 import { Differences } from './differences.tsx';
+import type { ViewProps } from './tab.tsx';
 import { Turns } from './turns.tsx';
 
-export function ReplayView({ result }: { result: ReplayResult }): ReactNode {
+export function ReplayView({ result, run, suiteFlag }: ViewProps<ReplayResult>): ReactNode {
+  const missed = result.divergences.find(({ kind }) => kind === 'miss')?.step?.kind;
   return (
     <>
       <Headline {...result} />
+      {missed === 'model' && (
+        <Card title="The recording cannot say what the model would answer">
+          <p>A fork asks today's model, with the data as it was:</p>
+          <Command words={['replay', run, ...suiteFlag, '--live', 'model']} />
+        </Card>
+      )}
       <Card title="Turn by turn" flush>
         <Turns {...result} />
       </Card>

@@ -31,10 +31,17 @@ const WORDS: Record<AgainCommand, { about: string; start: string; again: string;
   },
 };
 
+export interface ViewProps<Result> {
+  result: Result;
+  run: string;
+  /** What a further command on this run needs to find its suite. */
+  suiteFlag: string[];
+}
+
 interface Props<Result> {
   run: string;
   command: AgainCommand;
-  View: ComponentType<{ result: Result; run: string; suiteFlag: string[] }>;
+  View: ComponentType<ViewProps<Result>>;
 }
 
 /** The way to start a command on a run, the command itself, and its newest result. */

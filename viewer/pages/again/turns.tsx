@@ -27,8 +27,10 @@ export function Turns({ recorded, today, divergences }: ReplayResult): ReactNode
           const here = first?.after === position ? first : undefined;
           const all = divergences.filter(({ after }) => after === position);
           const common = { position, marksReply: all.some(({ kind }) => kind === 'reply') };
+          // A phone shows what came before the first divergence only once.
+          const kind = here ? 'diverges' : !first || position < first.after ? 'alike' : '';
           return (
-            <div key={position} className={here ? 'turn diverges' : 'turn'} tabIndex={here && -1}>
+            <div key={position} className={`turn ${kind}`} tabIndex={here && -1}>
               {here && <Differences title="First divergence" divergence={here} />}
               <Side
                 {...common}
