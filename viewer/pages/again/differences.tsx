@@ -18,31 +18,42 @@ export function Differences({ title, divergence }: { title: string; divergence: 
       {differences.map(({ path, before, after }) => (
         <div key={path}>
           <code className="said muted">{path}</code>
-          <div className="sides">
-            <span>then</span>
-            <del>{marked(before, after)}</del>
-            <span>now</span>
-            <ins>{marked(after, before)}</ins>
-          </div>
+          <Sides before={before} after={after} />
         </div>
       ))}
     </section>
   );
 }
 
+/** An old value over a new one. */
+export function Sides({ before, after }: { before: Json | undefined; after: Json | undefined }): ReactNode {
+  return (
+    <div className="sides">
+      <span>then</span>
+      <del>{marked(before, after)}</del>
+      <span>now</span>
+      <ins>{marked(after, before)}</ins>
+    </div>
+  );
+}
+
 /** Of two texts, the words from where they part to where they meet again, with a little around them. */
 function marked(own: Json | undefined, other: Json | undefined): ReactNode {
-  if (typeof own !== 'string' || typeof other !== 'string') return <Value value={own} inline />;
+  if (typeof own !== 'string' || own === '') return <Value value={own} inline />;
+  // In quotes, or "7" would look like 7.
+  if (typeof other !== 'string') return <Value value={JSON.stringify(own)} inline />;
   const [mine, theirs] = [own.split(/(?<=\s)/), other.split(/(?<=\s)/)];
   const shortest = Math.min(mine.length, theirs.length);
   let [start, end] = [0, 0];
   while (start < shortest && mine[start] === theirs[start]) start++;
   while (start + end < shortest && mine.at(-1 - end) === theirs.at(-1 - end)) end++;
   const [lead, tail] = [mine.slice(0, start).join(''), mine.slice(mine.length - end).join('')];
+  const middle = mine.slice(start, mine.length - end).join('');
+  if (middle.length > 4 * CONTEXT) return <Value value={lead ? `…${middle}${tail}` : own} inline />;
   return (
     <code className="said">
       {lead.length > CONTEXT ? `…${lead.slice(-CONTEXT)}` : lead}
-      <mark>{mine.slice(start, mine.length - end).join('')}</mark>
+      <mark>{middle}</mark>
       {tail.length > CONTEXT ? `${tail.slice(0, CONTEXT)}…` : tail}
     </code>
   );

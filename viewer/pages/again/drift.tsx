@@ -8,6 +8,7 @@ import { Card, Scrolls } from '../../ui/page.tsx';
 import { Badge, Callout } from '../../ui/status.tsx';
 import { Value } from '../../ui/value.tsx';
 import { Changes } from './changes.tsx';
+import { Sides } from './differences.tsx';
 import { Some } from './some.tsx';
 import type { ViewProps } from './tab.tsx';
 
@@ -122,24 +123,12 @@ function Rows({ step, source, removed, added, changed }: ReadDrift): ReactNode {
           {added.map((row, position) => line('Added', position, (column) => valueIn(row, column)))}
           {changed.map(({ key, columns: differing, before, after }, position) =>
             line('Changed', position, (column) => {
-              if (differing.includes(column))
-                return <Sides before={valueIn(before, column)} after={valueIn(after, column)} />;
+              if (differing.includes(column)) return <Sides before={before[column]} after={after[column]} />;
               return Object.hasOwn(key, column) ? valueIn(key, column) : <span className="muted small">same</span>;
             }),
           )}
         </tbody>
       </table>
     </Scrolls>
-  );
-}
-
-function Sides({ before, after }: { before: ReactNode; after: ReactNode }): ReactNode {
-  return (
-    <div className="sides">
-      <span>then</span>
-      <del>{before}</del>
-      <span>now</span>
-      <ins>{after}</ins>
-    </div>
   );
 }

@@ -100,8 +100,8 @@ function Starter({ again, command, to }: { again: Again<unknown>; command: Again
   const suiteFlag = ownSuite || unfit ? [] : ['--suite', suites[chosen] ?? 'FILE'];
   return (
     <section className="card stack card-body starter" aria-label="Start">
-      {!last && <p>{words.about}</p>}
-      {unfit && <p className="said muted">{unfit}</p>}
+      {unfit && <strong className="said">{unfit}</strong>}
+      {!last && <p className={unfit ? 'muted' : undefined}>{words.about}</p>}
       <div className="row">
         {isAllowed && !lacksRole && (
           // It is not disabled, as that would lose a keyboard's place.
