@@ -18,6 +18,7 @@ test('the demo tells its story, ends with explain and pin, can be run again, and
     /stand-in.*FAIL polite.*PASS 2 pass.*removed \{"user_id":"8821".*REPRODUCED.*FAIL polite.*VERIFIED.*data: customers 8821 was deleted; with that row restored it fails 5 of 5, without it 0 of 5.*PINNED/s,
   );
   expect(stdout.split('\n').length).toBeLessThan(60);
+  expect(stdout).toMatch(/inquest serve --suite \.inquest.demo.suite\.ts\n$/);
 
   const { run, commands } = await work.json('demo');
   expect(commands.map(({ exitCode }) => exitCode)).toEqual([1, 0, 1, 0, 0, 0, 0]);
