@@ -3,13 +3,13 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import type { ChatMessage } from './chat.ts';
-import { decide, type Turn } from './stand-in-rules.ts';
+import { decide } from './stand-in-rules.ts';
 
 /** Serves the stand-in behind OpenAI's streaming chat API, on loopback. It does not keep the process alive. */
 export async function startStandIn(): Promise<{ url: string; stop(): void }> {
   const server = createServer((request, response) => {
     json(request)
-      .then((body) => stream(response, decide((body as { messages: ChatMessage[] }).messages)))
+      .then((body) => stream(response, (body as { messages: ChatMessage[] }).messages))
       .catch(() => response.writeHead(400).end());
   });
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
@@ -19,7 +19,11 @@ export async function startStandIn(): Promise<{ url: string; stop(): void }> {
   };
 }
 
-function stream(response: ServerResponse, turn: Turn): void {
+/** Its tokens are words. */
+const tokensIn = (value: unknown): number => JSON.stringify(value).match(/\w+/g)?.length ?? 0;
+
+function stream(response: ServerResponse, messages: ChatMessage[]): void {
+  const turn = decide(messages);
   const send = (delta: object, finish: string | null = null): void => {
     response.write(
       `data: ${JSON.stringify({ model: 'stand-in', choices: [{ index: 0, delta, finish_reason: finish }] })}\n\n`,
@@ -35,5 +39,6 @@ function stream(response: ServerResponse, turn: Turn): void {
     });
   }
   send({}, 'text' in turn ? 'stop' : 'tool_calls');
-  response.end('data: [DONE]\n\n');
+  const usage = { prompt_tokens: tokensIn(messages), completion_tokens: tokensIn(Object.values(turn)) };
+  response.end(`data: ${JSON.stringify({ model: 'stand-in', choices: [], usage })}\n\ndata: [DONE]\n\n`);
 }

@@ -43,7 +43,7 @@ export default async function serve(output: Output, flags: ServeOptions): Promis
     const server = await startServer(store, options, parts);
     const { url } = server;
     output.result({ url, store: location }, () => [
-      `Serving ${location} at ${url}`,
+      `The viewer of ${location} is at ${url}`,
       `Send OTLP traces to ${url}/v1/traces`,
     ]);
     await signalled;

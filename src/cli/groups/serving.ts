@@ -1,7 +1,7 @@
 import { type Declare, number, port, repeated } from './declare.ts';
 
 export function declareServing(command: Declare): void {
-  command('serve', 'receive traces, watch them, and serve the API', () => import('../commands/serve.ts'))
+  command('serve', 'show the viewer, receive traces and watch them', () => import('../commands/serve.ts'))
     .option('--port <n>', 'the port; 0 takes any free one', port, 4318)
     .option('--host <address>', 'the address to listen on; any but loopback needs --tokens', '127.0.0.1')
     .option('--tokens <file>', 'require the tokens in this file (default: $INQUEST_TOKENS)')
