@@ -6,7 +6,7 @@ import type { Store } from '../store/store.ts';
 import { CATALOG_KINDS, CATALOG_SCHEMA, enter } from './catalog-rows.ts';
 import { EXPERIMENT_TABLES } from './experiments/tables.ts';
 
-const ENTRIES_AT_A_TIME = 500;
+const ENTRIES_AT_A_TIME = 200;
 const PATIENCE_MS = 1000;
 const MAX_STATEMENTS = 200;
 

@@ -9,7 +9,13 @@ export interface Run {
   /** The run that this one is a fork of. */
   forkOf?: string;
   /** For a run made from a trace. A span that comes late seals a new revision, which replaces the one before. */
-  trace?: { id: string; revision: number; replaces?: string };
+  trace?: {
+    id: string;
+    revision: number;
+    replaces?: string;
+    /** It was quiet, as during a slow model call, and plainly not over. A later revision should replace it. */
+    underWay?: true;
+  };
   /** The conversation that it is part of, where its sender named one. A harness has its own `threadId`. */
   conversation?: string;
   /** The suite's name, or the name given to `record()`. */

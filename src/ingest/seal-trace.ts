@@ -49,7 +49,7 @@ export function nextRevision(
     name: 'trace',
     ...read,
     ...{ id: revisionId(id, earlier.revision + 1), experiment: null, case: null, trial: null },
-    trace: { id, revision: earlier.revision + 1, replaces },
+    trace: { id, revision: earlier.revision + 1, replaces, ...(isUnderWay(read) && { underWay: true }) },
   };
   if (earlier.revision > earlier.parts || (previous && !revises)) {
     const gaps = [...(run.captured.gaps ?? []), "The trace's earlier spans are in another run."];
@@ -64,7 +64,7 @@ export function nextRevision(
 }
 
 /** Its root span has not come, and it is plainly not over: it has only scores, or the agent has yet to answer. */
-export function isUnderWay({ ending, steps, captured }: Run): boolean {
+function isUnderWay({ ending, steps, captured }: ScoredRun['run']): boolean {
   if (ending.by !== 'unknown') return false;
   if (steps.length === 0) return captured.gaps === undefined;
   const last = steps.findLast(isAgentWork);

@@ -5,15 +5,13 @@ import type { DueQuery, WaitingTrace } from '../store/inbox.ts';
 import type { Payload } from '../store/payloads.ts';
 import type { Store } from '../store/store.ts';
 import { waitingSpans } from './inbox.ts';
-import { isUnderWay, nextRevision } from './seal-trace.ts';
+import { nextRevision } from './seal-trace.ts';
 
 /** With this many traces overdue, the server takes no more until it has caught up. */
 export const MAX_OVERDUE = 50_000;
 /** How long a trace may stay open, and how long a trial has to claim its own. */
 const PATIENCE_MS = 15 * 60_000;
 const BATCH = { traces: 400, length: 4_000_000 };
-/** A slow model or tool leaves a trace quiet. Sealed then, it would be judged as an agent that gave no answer. */
-const UNDER_WAY = { timesQuiet: 30, traces: 10_000 };
 const SPARE_SWEEPS = 100;
 const NEVER = Number.MAX_SAFE_INTEGER;
 const ALL = { quietSince: 0, openSince: 0, trialsSince: 0, future: -1 };
@@ -30,29 +28,18 @@ export class Sealer {
   overdue = 0;
   private readonly store: Store;
   private readonly secrets: Secrets;
-  /** The quiet traces that were left to wait, each with its last delivery's time, so that it is read only once. */
-  private underWay = new Map<string, number>();
 
   constructor(store: Store, secrets: Secrets) {
     this.store = store;
     this.secrets = secrets;
   }
 
-  /** Seals the traces to which nothing has come for `quietMs`. One that is under way gets longer. */
+  /** Seals the traces to which nothing has come for `quietMs`. */
   async sealQuiet(quietMs: number, signal?: AbortSignal): Promise<Sweep> {
     const now = Date.now();
-    const patience = Math.max(PATIENCE_MS, 10 * quietMs);
-    const [openSince, future] = [now - patience, now + quietMs + 60_000];
-    const due = await this.due({ quietSince: now - quietMs, openSince, trialsSince: openSince, future });
-    const mayWait = ({ firstAt, lastAt }: WaitingTrace): boolean =>
-      firstAt > openSince && lastAt > now - UNDER_WAY.timesQuiet * quietMs && lastAt <= future;
-
-    const before = this.underWay;
-    this.underWay = new Map();
-    const keep = ({ trace, lastAt }: WaitingTrace): boolean =>
-      this.underWay.size < UNDER_WAY.traces && Boolean(this.underWay.set(trace, lastAt));
-    const unread = due.filter((each) => !(mayWait(each) && before.get(each.trace) === each.lastAt && keep(each)));
-    return this.sweep(unread, signal, (run, each) => mayWait(each) && isUnderWay(run) && keep(each));
+    const openSince = now - Math.max(PATIENCE_MS, 10 * quietMs);
+    const future = now + quietMs + 60_000;
+    return this.sweep(await this.due({ quietSince: now - quietMs, openSince, trialsSince: openSince, future }), signal);
   }
 
   /** For a shutdown: seals the traces whose root span has come. The others are plainly not over, and wait. */
@@ -87,7 +74,7 @@ export class Sealer {
   private async sweep(
     due: readonly WaitingTrace[],
     signal?: AbortSignal,
-    waits: (run: Run, waiting: WaitingTrace) => boolean = () => false,
+    waits: (run: Run) => boolean = () => false,
   ): Promise<Sweep> {
     const { store } = this;
     const sweep = { sealed: 0, revised: 0 };
@@ -102,8 +89,7 @@ export class Sealer {
       await nextTurn();
     };
     try {
-      for (const [index, waiting] of due.entries()) {
-        const { trace } = waiting;
+      for (const [index, { trace }] of due.entries()) {
         if (signal?.aborted) break;
         this.overdue = due.length - index;
         const { spans, deliveries } = await waitingSpans(store.inbox, trace);
@@ -117,7 +103,7 @@ export class Sealer {
           return stored ? deliveries : [];
         };
         let sealing = Promise.resolve(deliveries);
-        if (revision) sealing = waits(revision.run, waiting) ? Promise.resolve([]) : store.append(...group).then(count);
+        if (revision) sealing = waits(revision.run) ? Promise.resolve([]) : store.append(...group).then(count);
         sealing.catch(() => undefined); // It is awaited with its batch; until then a failure must not count as unhandled.
         length += group.reduce((sum, { body }) => sum + body.length, 0);
         if (batch.push(sealing) >= BATCH.traces || length >= BATCH.length) await commit();

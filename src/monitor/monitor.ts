@@ -11,7 +11,7 @@ import type { AlertBook } from './alerts.ts';
 import { Checker } from './checker.ts';
 import type { Metrics } from './metrics.ts';
 import { pause } from './pause.ts';
-import { isNamed, isOtherTraffic, isProduction } from './selection.ts';
+import { isJudgeable, isNamed, isProduction } from './selection.ts';
 import { signalsFor } from './signals.ts';
 import { Watcher } from './watcher.ts';
 
@@ -134,8 +134,8 @@ export class Monitor {
     for (const { content: run, fault, seq, time } of changes) {
       if (fault === 'tampered') this.around.log(`Entry ${seq} was altered, and is passed over. Run "inquest verify".`);
       if (!run || !this.concerns(run, time)) continue;
-      if (isOtherTraffic(run)) {
-        this.noteOtherTraffic(run);
+      if (!isJudgeable(run)) {
+        if (!run.trace?.underWay) this.noteOtherTraffic(run);
         continue;
       }
       const stored = await this.stored(run.id);
@@ -181,7 +181,7 @@ export class Monitor {
 
   private async measure(run: Run, scores: Score[]): Promise<void> {
     const replaced = run.trace?.replaces === undefined ? undefined : await this.stored(run.trace.replaces);
-    const wasCounted = replaced && isNamed(replaced.run, this.suite.monitor?.service) && !isOtherTraffic(replaced.run);
+    const wasCounted = replaced && isNamed(replaced.run, this.suite.monitor?.service) && isJudgeable(replaced.run);
     const before = wasCounted ? totalUsage(replaced.run) : undefined;
     this.around.metrics.count(this.suite.name, { run, scores, usage: totalUsage(run) }, before);
   }

@@ -15,7 +15,8 @@ export interface Selection {
 /** The run that an entry holds, if it is one of those asked for. A run with no time of its own has that of its sealing. */
 export function selectedRun(change: Change<'run'>, { experiment, since = 0, name }: Selection): Run | undefined {
   const run = intact(change);
-  if (!run || (experiment === undefined ? !isProduction(run) : run.experiment !== experiment)) return undefined;
+  if (!run || (experiment === undefined ? !isProduction(run) || !isJudgeable(run) : run.experiment !== experiment))
+    return undefined;
   return isNamed(run, name) && Date.parse(run.startedAt ?? change.time) >= since ? run : undefined;
 }
 
@@ -35,11 +36,16 @@ export function isProduction({ origin, experiment, forkOf, trace }: Run): boolea
   return isLive && experiment === null && forkOf === undefined && !(trace && isTrialTrace(trace.id));
 }
 
+/** Judged now, a trace that is under way would pass for an agent that gave no answer. */
+export function isJudgeable(run: Run): boolean {
+  return !run.trace?.underWay && !isOtherTraffic(run);
+}
+
 /**
  * A trace that shows nothing of an agent, such as a health check, or a score whose trace was never sent. One that
  * failed may be an agent that crashed before its first step, and one that could not be read may be anything.
  */
-export function isOtherTraffic(run: Run): boolean {
+function isOtherTraffic(run: Run): boolean {
   const { trace, messages, output, steps, captured } = run;
   const isUnread = steps.length === 0 && captured.gaps !== undefined;
   const showsAgent = messages.length > 0 || output !== '' || steps.some(isAgentWork);

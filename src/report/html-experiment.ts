@@ -20,18 +20,32 @@ export interface Printed extends Judged {
   checks: string[] | undefined;
 }
 
-const LIMITS = { runs: 1000, megabytes: 20 };
+/** `earlierEntries` is how far before the experiment and its baseline the store is read, for the trend. */
+const LIMITS = { runs: 1000, megabytes: 20, earlierEntries: 10_000 };
 const MOST_PAIRS = 100;
 const FINE = ['pass', 'skipped', 'unchecked'];
 
 type Contents = Omit<Report, 'madeAt'>;
 
-export async function experimentContents(store: Store, printed: Printed, limits = LIMITS): Promise<Contents> {
+export async function experimentContents(
+  store: Store,
+  printed: Printed,
+  given: Partial<typeof LIMITS> = {},
+): Promise<Contents> {
+  const limits = { ...LIMITS, ...given };
   const { experiment, summary, checks, baseline } = printed;
   const catalog = new Catalog(store, checks && (({ check }) => isAmong(check, checks)));
   try {
+    const needed = [experiment.id, counterfactualId(experiment.id), baseline?.experiment, experiment.plan?.baseline];
+    const starts = (await store.history()).flatMap(({ id, seq }) => (needed.includes(id) ? seq - 1 : []));
+    const start = Math.max(0, Math.min(...starts) - limits.earlierEntries);
+    catalog.position = start;
     const { home, answers, runs } = await experimentAnswers(catalog, experiment.id, summary);
     const contents: Contents = { home, answers, notes: [] };
+    if (start > 0)
+      contents.notes.push(
+        `The trend leaves out what was sealed before entry ${grouped(start + 1)}, and takes a baseline from then as missing.`,
+      );
     if (checks)
       contents.notes.push(
         `Verdicts and the grid count only ${checks.join(', ')}. A run's own page has all its scores.`,

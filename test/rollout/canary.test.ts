@@ -111,9 +111,15 @@ test('unknown outcomes within the limit neither promote a candidate nor sink it'
   expect([answer('pass', 'unknown'), answer('unknown', 'fail')]).toEqual(['hold', 'hold']);
 });
 
-test("only production counts: no fork, trial's trace, old revision, erased run or run before --since", async () => {
+test("only production counts: no health check, fork, trial's trace, old revision, erased run or run before --since", async () => {
   const { store, add, look } = await production();
-  const trace = (id, revision) => ({ origin: 'import', id: `${id}-${revision}`, trace: { id, revision } });
+  const trace = (id, revision) => ({
+    origin: 'import',
+    id: `${id}-${revision}`,
+    output: 'Hi',
+    trace: { id, revision },
+  });
+  await add(1, 'b', 'pass', { ...trace('b'.repeat(32), 1), output: '' });
   await add(1, 'b', 'fail', { forkOf: 'r0' });
   await add(1, 'b', 'fail', { origin: 'suite' });
   await add(1, 'b', 'fail', trace('1a9e57ed'.padEnd(32, '0'), 1));

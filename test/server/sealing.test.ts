@@ -4,6 +4,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { Secrets } from '../../src/core/secrets.ts';
 import { TRIAL_TRACE_PREFIX } from '../../src/core/span.ts';
 import { nextRevision } from '../../src/ingest/seal-trace.ts';
+import { isJudgeable } from '../../src/monitor/selection.ts';
 import { langfuseRoutes } from '../../src/server/routes/langfuse.ts';
 import { traceRoutes } from '../../src/server/routes/traces.ts';
 import { openStore } from '../../src/store/store.ts';
@@ -87,34 +88,20 @@ const postScore = (url, trace, value) =>
     body: JSON.stringify({ id: 's1', traceId: traceId(trace), name: 'thumbs', value }),
   });
 
-test('a trace that is plainly under way waits for its root, though not for ever', async () => {
-  const { url, store } = await receiver();
-  const start = Date.now();
-  vi.useFakeTimers({ toFake: ['Date'], now: start });
-  onTestFinished(() => vi.useRealTimers());
-  const own = sealer(store);
-  const read = vi.spyOn(store.inbox, 'read');
-  const listedAt = async (seconds) => {
-    vi.setSystemTime(start + seconds * 1000);
-    await own.sealQuiet(10_000);
-    return (await listed(store)).sort();
-  };
-  const firsts = (...traces) => traces.map((trace) => `${traceId(trace)}-1`);
+test('a quiet trace that is plainly not over says so, and is not judged until its root has come', async () => {
+  const { url, store, deliver } = await receiver();
   const selects = { type: 'tool_call', id: 'c', name: 'find', arguments: {} };
   const answers = { type: 'text', content: 'It is here.' };
-  await post(url, [modelSpan(1, 2, selects), toolSpan(2, 2, 'find'), modelSpan(3, 2, answers), span(4, 2)]);
-  await postScore(url, 5, 1);
-  expect(await listedAt(10)).toEqual(firsts(3, 4));
-  read.mockClear();
-  expect(await listedAt(60)).toEqual(firsts(3, 4));
-  expect(read).not.toHaveBeenCalled();
+  const newest = () => Promise.all([1, 2, 3, 4].map(async (trace) => (await store.findRun(traceId(trace))).run));
+  await postScore(url, 4, 1);
+  await deliver(modelSpan(1, 2, selects), toolSpan(2, 2, 'find'), modelSpan(3, 2, answers));
+  expect((await newest()).map(({ trace }) => trace.underWay)).toEqual([true, true, undefined, true]);
+  expect((await newest()).map(isJudgeable)).toEqual([false, false, true, false]);
 
-  await post(url, [modelSpan(1, 3, answers), span(1, 1), span(5, 1)]);
-  expect(await listedAt(70)).toEqual(firsts(1, 3, 4, 5));
+  await deliver(modelSpan(1, 3, answers), span(1, 1), modelSpan(4, 1, answers));
+  expect((await newest()).map(isJudgeable)).toEqual([true, false, true, true]);
   expect((await store.findRun(traceId(1))).run.output).toBe('It is here.');
-  expect((await store.findRun(traceId(5))).scores).toMatchObject([{ check: 'thumbs' }]);
-  expect(await listedAt(299)).toHaveLength(4);
-  expect(await listedAt(300)).toEqual(firsts(1, 2, 3, 4, 5));
+  expect((await store.findRun(traceId(4))).scores).toMatchObject([{ check: 'thumbs' }]);
 });
 
 test('pitfall 48: a late copy from before a span ended, or the same score again, changes nothing', async () => {

@@ -128,3 +128,31 @@ test('a report that cannot hold every run keeps the failures, and counts what it
   expect(Object.keys(answers).flatMap((to) => /^\/api\/runs\/(\w+)$/.exec(to)?.[1] ?? [])).toEqual(['f1', 'f2', 'p1']);
   expect(notes).toEqual([expect.stringContaining('no page for 2 of the 5 runs, of which 1 did not pass')]);
 });
+
+test('a report reads only so far back in a long ledger, and says so', async () => {
+  const { store } = await serveParts([]);
+  const experiments = ['old', 'recent', 'now'].map((id) => ({
+    id,
+    origin: 'import',
+    name: 's',
+    startedAt: '',
+    planned: 1,
+  }));
+  for (const experiment of experiments) {
+    const { id } = experiment;
+    const run = runPayload(aRun({ id, experiment: id, case: 'a', trial: 0 }));
+    await store.append(
+      experimentPayload(experiment),
+      run,
+      scoresPayload(id, [{ check: 'c', outcome: 'pass', reason: '' }]),
+    );
+  }
+  const judged = { experiment: experiments[2], tally: await tallyStored(store, experiments[2], null), gate: null };
+  const { answers, notes } = await experimentContents(
+    store,
+    { ...judged, summary: summarise(judged) },
+    { earlierEntries: 5 },
+  );
+  expect(answers['/api/experiments/now/history'].items.map(({ id }) => id).sort()).toEqual(['now', 'recent']);
+  expect(notes).toEqual([expect.stringContaining('sealed before entry 2')]);
+});
