@@ -4,7 +4,7 @@ const floors = [
   ['capture', 'store', 'tables', 'models'],
   ['agents', 'testers', 'checks', 'ingest'],
   ['suite', 'gate', 'live'],
-  ['reproduce', 'audits', 'report', 'monitor', 'browse'],
+  ['reproduce', 'audits', 'report', 'monitor', 'browse', 'cluster'],
   ['cli', 'server'],
 ];
 const inside = (folders) => `^src/(${folders.join('|')})/`;

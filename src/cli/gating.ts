@@ -31,6 +31,8 @@ export interface Conclusion {
   gate: Gate | null;
   spend?: Spend;
   counterfactuals?: object[];
+  /** Runs whose trial a lost worker had held. */
+  redelivered?: number | undefined;
   /** Added to the verdict's own. */
   reasons?: string[];
 }
@@ -106,12 +108,16 @@ export class Gating {
   }
 
   /** Prints the verdict, writes the files but the HTML, and gives the exit code. It never waits. */
-  conclude(output: Output, { experiment, tally, gate, spend, counterfactuals, reasons = [] }: Conclusion): number {
+  conclude(
+    output: Output,
+    { experiment, tally, gate, spend, counterfactuals, redelivered, reasons = [] }: Conclusion,
+  ): number {
     const summary = {
       ...summarise({ experiment, tally, gate, baseline: this.baseline, standing: this.standing }),
       seed: experiment.plan?.seed,
       spend: spend?.by,
       counterfactuals,
+      redelivered,
     };
     const status = summary.signOff?.status;
     if (status === 'pending' && this.standing.imported)

@@ -24,6 +24,8 @@ export interface RunOptions extends GateOptions, Filters, Settings {
   cases?: string[];
   cache: boolean;
   dryRun?: boolean;
+  distributed?: boolean;
+  queue?: string;
 }
 
 const SAMPLED_RUNS = 200;

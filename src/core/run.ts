@@ -25,6 +25,8 @@ export interface Run {
   category: string | null;
   /** Counted from 0. */
   trial: number | null;
+  /** How many workers were lost while they held this trial. What they did, writes included, is not recorded. */
+  redelivered?: number;
   startedAt: string | null;
   durationMs: number | null;
   code: Code | null;

@@ -68,6 +68,12 @@ export function runText({ run, scores, attempts, replacedBy }: RunView): string[
     ...(run.tester?.rejected ?? []).flatMap(({ text, why }) => field('withheld', `${quote(text)} ${why}`)),
     ...field('usage', usageLine(totalUsage(run))),
     ...field('replayable', replayableLine(run)),
+    ...field(
+      'delivery',
+      run.redelivered
+        ? `${run.redelivered + 1}: a worker was lost with this trial, and may already have written`
+        : null,
+    ),
     ...attempts.flatMap(({ id, ending }) => field('attempt', `${id} ${clip(ending.reason ?? ending.by)}`)),
     ...field(
       'missing',

@@ -11,7 +11,7 @@ import { canonical, type Json } from '../core/json.ts';
 import type { CodeSnapshot } from '../core/run.ts';
 import { Secrets } from '../core/secrets.ts';
 import { suggestion } from '../core/text.ts';
-import { folderOf } from '../store/location.ts';
+import { folderOf, isServer } from '../store/location.ts';
 import type { Store } from '../store/store.ts';
 import { describePersona } from '../testers/persona.ts';
 import { localActor } from './actor.ts';
@@ -134,12 +134,22 @@ function describeUser(testCase: Case): Json {
 }
 
 /** The newest experiment that running this suite file made here, also after its project has moved. */
-export async function latestExperiment(store: Store, { file }: LoadedSuite): Promise<SuiteExperiment | undefined> {
+export async function latestExperiment(store: Store, loaded: LoadedSuite): Promise<SuiteExperiment | undefined> {
+  const { file, suite } = loaded;
   const imported = await store.importedExperiments();
+  const isShared = isServer(store.location);
+  let code: CodeSnapshot | undefined;
   for await (const experiment of store.experiments()) {
-    const location = experiment.origin === 'suite' && !imported.has(experiment.id) && experiment.plan?.suite;
-    if (location && [location.path, resolve(folderOf(store.location), location.fromStore)].includes(file))
-      return experiment as SuiteExperiment;
+    const { id, origin, name, plan } = experiment;
+    if (origin !== 'suite' || imported.has(id) || !plan) continue;
+    const found = experiment as SuiteExperiment;
+    if (plan.suite.path === file) return found;
+    // A server holds many projects' experiments, and each checkout may lie anywhere.
+    if (isShared && name !== suite.name) continue;
+    if (resolve(folderOf(store.location), plan.suite.fromStore) === file) return found;
+    if (!isShared) continue;
+    code ??= await snapshotCode(file);
+    if (plan.code.hash === code.hash) return found;
   }
   return undefined;
 }

@@ -2,8 +2,10 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { ambient, type Stray } from '../capture/context.ts';
 import { captureFetch } from '../capture/http/fetch.ts';
 import { badInput } from '../core/errors.ts';
-import { ISOLATION_CHECK } from '../core/score.ts';
+import type { Run } from '../core/run.ts';
+import { AGENT_CHECK, ISOLATION_CHECK } from '../core/score.ts';
 import { Secrets } from '../core/secrets.ts';
+import type { Budget } from '../models/judge-budget.ts';
 import { Judging } from '../models/judging.ts';
 import { codePayload, experimentPayload, runPayload, scoresPayload } from '../store/payloads.ts';
 import type { ScoredRun, Store } from '../store/store.ts';
@@ -30,6 +32,17 @@ export interface RunnerEvents {
   blocked(unreported: ScoredRun[]): void;
 }
 
+/** What a runner shares with those in other processes that work on the same experiment. */
+export interface Team {
+  /** How much longer a rate limit holds everyone, and the way to make it so. */
+  pausedMs(): Promise<number>;
+  pause(waitMs: number): Promise<void>;
+  /** Adds what the others have spent. */
+  catchUp(): Promise<void>;
+  /** This runner has counted the cost of a run or attempt, and is about to seal it. */
+  sealing(run: Run): void;
+}
+
 /** Runs and saves one trial. It gives nothing once the runner has stopped. */
 export type Play = (testCase: TrialCase, index: number) => Promise<ScoredRun | undefined>;
 
@@ -43,6 +56,7 @@ export class Runner {
   private readonly planned: Planned;
   private readonly store: Store;
   private readonly events: RunnerEvents;
+  private readonly team: Team | undefined;
   private readonly context: TrialContext;
   private readonly active = new Set<Trial>();
   private readonly saving = new Set<ScoredRun>();
@@ -56,7 +70,9 @@ export class Runner {
     store: Store,
     events: RunnerEvents,
     spend = new Spend(),
+    team?: Team,
   ) {
+    this.team = team;
     this.spend = spend;
     this.suite = suite;
     this.unseenReads = readWhileLoading;
@@ -78,6 +94,10 @@ export class Runner {
     };
   }
 
+  get budget(): Budget {
+    return this.context.judging.budget;
+  }
+
   run(): Promise<void> {
     return this.session(async (play, done) => {
       // A case that is compared with another waits until that one's runs are stored.
@@ -97,12 +117,17 @@ export class Runner {
       this.store.append(experimentPayload(experiment)),
     ]);
     const done = isNew ? new Set<string>() : await this.loadProgress();
+    return this.watchOver((play) => work(play, done));
+  }
+
+  /** The same for an experiment that is open already. A process can watch over only one at a time. */
+  async watchOver<T>(work: (play: Play) => Promise<T>): Promise<T> {
     captureFetch();
     const watchdog = new Watchdog(this.context.timeoutMs, (reason) => this.onBlocked(reason));
     const release = catchStrayErrors((message) => this.events.warning(this.context.secrets.redactText(message)));
     ambient.onStray = (stray) => this.onStray(stray);
     try {
-      return await work((testCase, index) => this.play(testCase, index, watchdog), done);
+      return await work((testCase, index) => this.play(testCase, index, watchdog));
     } finally {
       ambient.onStray = undefined;
       release();
@@ -119,6 +144,17 @@ export class Runner {
   /** Cancels the trials under way. They are kept as attempts, and `--resume` starts them again. */
   cancel(): void {
     for (const trial of this.active) trial.interrupt();
+  }
+
+  /** Seals a trial as an error without playing it. */
+  async giveUp(testCase: TrialCase, index: number, reason: string): Promise<void> {
+    const { run } = new Trial(this.context, testCase, index).abandon(reason);
+    const captured = { tools: false, models: false, data: false };
+    const result: ScoredRun = {
+      run: { ...run, harness: undefined, durationMs: null, captured, ending: { by: 'error', reason } },
+      scores: [{ check: AGENT_CHECK, outcome: 'error', reason }],
+    };
+    if (await this.save(result)) this.events.saved(result);
   }
 
   private async fillSlots(pending: Iterator<[Case, number]>, play: Play): Promise<void> {
@@ -139,11 +175,12 @@ export class Runner {
     for (let attempt = 0; ; attempt++) {
       // Each trial starts in a turn of its own, so that signals are heard even when the agent never waits.
       await nextTurn();
-      while (performance.now() < this.pausedUntil && !this.stopped) {
-        await sleep(this.pausedUntil - performance.now(), undefined, { signal: this.stopping.signal }).catch(
-          () => undefined,
-        );
+      while (!this.stopped) {
+        const waitMs = Math.max(this.team ? await this.team.pausedMs() : 0, this.pausedUntil - performance.now());
+        if (waitMs <= 0) break;
+        await sleep(waitMs, undefined, { signal: this.stopping.signal }).catch(() => undefined);
       }
+      if (this.team) await this.team.catchUp();
       const objection = this.spend.objection(this.suite.maxCost);
       if (objection) this.stop(objection);
       if (this.stopped) return undefined;
@@ -158,13 +195,19 @@ export class Runner {
     this.active.add(trial);
     const result = await trial.run();
     this.active.delete(trial);
-    if (trial.interrupted || this.shouldRestart(result, attempt)) {
+    const { pausedUntil, team } = this;
+    const restarts = trial.interrupted || this.shouldRestart(result, attempt);
+    if (team && this.pausedUntil > pausedUntil) await team.pause(this.pausedUntil - performance.now());
+    team?.sealing(result.run);
+    if (restarts) {
       this.spend.addAttempt(result.run);
       await this.store.append(runPayload(result.run, 'attempt'));
       return undefined;
     }
     this.spend.addRun(result);
     if (await this.save(result)) this.events.saved(result);
+    // A worker that was taken for dead has come second. What it did still happened, and was paid for.
+    else if (team) await this.store.append(runPayload(result.run, 'attempt'));
     else this.stop('another process is running the same experiment');
     return result;
   }

@@ -45,6 +45,7 @@ export interface TrialCase extends Case {
   /** Seeds the user's side in place of the case's id and trial, so that a variation begins as its original did. */
   wording?: Json;
   variant?: Run['variant'];
+  redelivered?: number;
   /** Called for each trial. */
   staging?(): Staging;
 }
@@ -219,7 +220,7 @@ export class Trial {
   private build(ending: Ending, durationMs: number, judges: JsonObject[] = []): Run {
     const { suite, experiment, plan } = this.context;
     const { code, setup, seed } = plan;
-    const { like, skip, subject, wording, variant } = this.case;
+    const { like, skip, subject, wording, variant, redelivered } = this.case;
     const tookMs = Math.round(this.recorder.pausedMs);
     const run = buildRun(this.recorder, {
       id: this.id,
@@ -242,6 +243,6 @@ export class Trial {
       ending,
       durationMs,
     });
-    return countingToolsOnce(run);
+    return countingToolsOnce(redelivered ? { ...run, redelivered } : run);
   }
 }

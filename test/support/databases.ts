@@ -8,11 +8,10 @@ import { delimiter, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { available } from './needs.ts';
-import { ROOT } from './project.ts';
 
 export const PASSWORD = 'tiger-Lily-4471';
 
-const client = createRequire(join(ROOT, 'test/clients/package.json'));
+const client = createRequire(join(import.meta.dirname, '../clients/package.json'));
 const run = promisify(execFile);
 
 function find(...names) {
@@ -50,6 +49,17 @@ const ENGINES = {
       return (await connection.query(sql).finally(() => connection.end())).rows;
     },
   },
+  // It keeps nothing on disk, so a restart loses all that it held.
+  valkey: {
+    programs: () => [find('valkey-server')],
+    serve: (_dir, port) => ['--bind', '127.0.0.1', '--port', String(port), '--requirepass', PASSWORD, '--save', ''],
+    signal: 'SIGTERM',
+    async query({ host, port, password }, command) {
+      const { Redis } = await import('ioredis');
+      const connection = new Redis({ host, port, password, retryStrategy: null }).on('error', () => undefined);
+      return connection.call(...command.split(' ')).finally(() => connection.disconnect());
+    },
+  },
   mysql: {
     programs: () => [find('mariadb-install-db'), find('mariadbd')],
     install: (dir) => [...mariadbFiles(dir), '--skip-test-db', '--skip-name-resolve'],
@@ -73,10 +83,10 @@ function mariadbFiles(dir) {
   return ['--no-defaults', `--datadir=${dir}/data`, `--tmpdir=${dir}/tmp`, '--innodb-log-file-size=8M'];
 }
 
-/** `engine` is `postgres` or `mysql`. */
+/** `engine` is `postgres`, `mysql` or `valkey`. */
 export function hasServer(engine) {
   const found = ENGINES[engine].programs().every((program) => program && existsSync(program));
-  return available(found, `${engine === 'mysql' ? 'MariaDB' : 'PostgreSQL'} is not installed`);
+  return available(found, `${{ mysql: 'MariaDB', postgres: 'PostgreSQL', valkey: 'Valkey' }[engine]} is not installed`);
 }
 
 /** A throw-away server on loopback. Call `remove()` when done. */
@@ -107,13 +117,16 @@ class Server {
     const { dir, engine, options } = this;
     mkdirSync(join(dir, 'tmp'));
     if (options.uid) for (const path of [dir, join(dir, 'tmp')]) chownSync(path, options.uid, options.gid);
-    await run(engine.programs()[0], engine.install(dir), options);
+    if (engine.install) await run(engine.programs()[0], engine.install(dir), options);
   }
 
   async start() {
     const { dir, engine, options, settings } = this;
     const stdio = ['ignore', 'ignore', 'pipe'];
-    const child = spawn(engine.programs()[1], engine.serve(dir, settings.port, this.durable), { ...options, stdio });
+    const child = spawn(engine.programs().at(-1), engine.serve(dir, settings.port, this.durable), {
+      ...options,
+      stdio,
+    });
     let log = '';
     child.stderr.on('data', (text) => {
       log += text;

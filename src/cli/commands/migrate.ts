@@ -1,6 +1,8 @@
-import { badInput } from '../../core/errors.ts';
+import { prepareQueue } from '../../cluster/postgres-engine.ts';
+import { badInput, codeOf, messageOf } from '../../core/errors.ts';
 import { isServer, storeLocation } from '../../store/location.ts';
 import { connect } from '../../store/postgres/backend.ts';
+import { poolSettings } from '../../store/postgres/connection.ts';
 import { grant } from '../../store/postgres/schema.ts';
 import { FORMAT_VERSION } from '../../store/sqlite-file.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
@@ -15,6 +17,13 @@ export default async function migrate(output: Output, options: CommonOptions & {
   } finally {
     await connection.close();
   }
+  // An owner who was given only the store's schema may not make another, and the store works without the queue.
+  await prepareQueue(location, await poolSettings(location), roles).catch((error: Error) => {
+    if (codeOf(error.cause) !== '42501') throw error;
+    output.warn(
+      `The workers' queue was not set up (${messageOf(error.cause)}). Let this role CREATE on the database, or use --queue.`,
+    );
+  });
   output.result({ store: location, format: FORMAT_VERSION, granted: roles }, () => [
     `${location} is a store of format ${FORMAT_VERSION}.`,
     ...roles.map((role) => `${role} may read it, append and erase, and cannot change the ledger.`),

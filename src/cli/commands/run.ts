@@ -1,4 +1,6 @@
 import type { Auditor } from '../../audits/counterfactual/auditor.ts';
+import type { Coordinator } from '../../cluster/coordinator.ts';
+import { badInput } from '../../core/errors.ts';
 import { clip, plural } from '../../core/text.ts';
 import { auditText } from '../../report/counterfactual-view.ts';
 import { colour } from '../../report/style.ts';
@@ -8,6 +10,7 @@ import type { LoadedSuite } from '../../suite/load.ts';
 import type { Planned } from '../../suite/plan.ts';
 import { Runner } from '../../suite/runner.ts';
 import { Spend } from '../../suite/spend.ts';
+import { type Distributed, distributed } from '../distributed.ts';
 import { Gating, tallyFor } from '../gating.ts';
 import { LiveReport } from '../live-report.ts';
 import type { Output } from '../output.ts';
@@ -18,12 +21,19 @@ import { withStore } from '../with-store.ts';
 export default async function run(output: Output, path: string, options: RunOptions): Promise<number> {
   const location = storeLocation(options.store);
   shareLocation(location);
+  const cluster = distributed(output, path, options, location);
   const gating = await Gating.prepare(options, location);
   const { loaded, planned } = await planRun(output, path, options, location, gating);
   const auditors = await auditorsFor(loaded, planned);
+  if (cluster && auditors.length > 0)
+    throw badInput(
+      `${path} has a counterfactual audit, which workers cannot share, as each of its runs depends on the last. Leave out --distributed, or its cases.`,
+    );
   const auditRuns = auditors.reduce((sum, { mostRuns }) => sum + mostRuns, 0);
   if (options.dryRun) return dryRun(output, loaded, planned, location, auditRuns);
-  return withStore(location, 'write', (store) => execute(output, path, loaded, planned, store, gating, auditors));
+  return withStore(location, 'write', (store) =>
+    execute(output, path, loaded, planned, store, gating, auditors, cluster),
+  );
 }
 
 /** Their code is loaded only for a suite that has one. */
@@ -40,7 +50,9 @@ async function execute(
   store: Store,
   gating: Gating,
   auditors: Auditor[],
+  cluster: Distributed | undefined,
 ): Promise<number> {
+  const distribution = await cluster?.open(loaded);
   const { experiment } = planned;
   const { id, plan } = experiment;
   const gate = gating.gate(plan.gate);
@@ -50,16 +62,24 @@ async function execute(
   const report = new LiveReport(output, tally, experiment.planned);
 
   const spend = new Spend();
-  let runner: Runner | undefined;
+  let runner: Runner | Coordinator | undefined;
 
   const conclude = (): number => {
     const unfinished = runner?.stopped && tally.runs < experiment.planned;
     const reasons = unfinished
-      ? [`stopped: ${runner?.stopped}`, `continue with: ${output.command('run', path, '--resume')}`]
+      ? [
+          `stopped: ${runner?.stopped}`,
+          `continue with: ${output.command('run', path, '--resume', ...(cluster?.flags ?? []))}`,
+        ]
       : [];
     const counterfactuals = auditors.flatMap(({ result }) => result ?? []);
     for (const result of counterfactuals) output.say(...auditText(result, (...words) => output.command(...words)));
-    return gating.conclude(output, { experiment, tally, gate, spend, reasons, counterfactuals });
+    const redelivered = (runner && 'progress' in runner && runner.progress.redelivered) || undefined;
+    if (redelivered)
+      warning(
+        `${plural(redelivered, 'trial')} lost a worker and began again, so a real write may have been made twice.`,
+      );
+    return gating.conclude(output, { experiment, tally, gate, spend, reasons, counterfactuals, redelivered });
   };
   const warning = (message: string): void => report.warn(message);
   const blocked = (results: ScoredRun[]): void => {
@@ -100,7 +120,10 @@ async function execute(
         saved: (result: ScoredRun) => report.add(result),
         found: (result: ScoredRun) => report.add(result, false),
       };
-      runner = new Runner(work.loaded, work.planned, store, { ...events, warning, blocked }, spend);
+      if (distribution) {
+        const { Coordinator } = await import('../../cluster/coordinator.ts');
+        runner = new Coordinator(loaded.suite, planned, store, { ...events, warning }, spend, distribution);
+      } else runner = new Runner(work.loaded, work.planned, store, { ...events, warning, blocked }, spend);
       await runner.run();
     }
   } finally {

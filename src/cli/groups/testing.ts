@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { type Declare, number, repeated } from './declare.ts';
+import { QUEUE } from './team.ts';
 
 const NO_CACHE = ['--no-cache', 'ask judges again instead of using their earlier replies'] as const;
 
@@ -27,6 +28,8 @@ export function declareTesting(command: Declare): void {
     .option('--failed [experiment]', "only the cases that did not pass (default: in the suite's latest experiment)")
     .option('--resume', "finish the suite's latest experiment")
     .option('--dry-run', 'say how many trials and model calls it would take, and run nothing')
+    .option('--distributed', 'queue the trials for "inquest worker"; --concurrency is then over all workers')
+    .option(...QUEUE)
     .option(...NO_CACHE);
   command(
     'explore <suite>',
