@@ -84,8 +84,11 @@ async function recovery(name, env, sql) {
     again = await sql(`SELECT body::json->>'startedAt' AS at FROM inquest.payloads WHERE body LIKE '%"redelivered"%'`);
   }
   await stop([run, other]);
-  const seconds = again.length === 0 ? Infinity : (Math.max(...again.map(({ at }) => Date.parse(at))) - killedAt) / 1000;
-  console.log(`${name.padEnd(11)} began again after ${seconds.toFixed(1)} s (target: at most ${MOST_RECOVERY_SECONDS})`);
+  const seconds =
+    again.length === 0 ? Infinity : (Math.max(...again.map(({ at }) => Date.parse(at))) - killedAt) / 1000;
+  console.log(
+    `${name.padEnd(11)} began again after ${seconds.toFixed(1)} s (target: at most ${MOST_RECOVERY_SECONDS})`,
+  );
   return seconds <= MOST_RECOVERY_SECONDS;
 }
 

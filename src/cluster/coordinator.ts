@@ -182,7 +182,8 @@ export class Coordinator {
     }
     if (jobs.length === 0) return;
     const removal = { removeOnComplete: true, removeOnFail: true };
-    await this.queue.addBulk(
+    await this.distribution.engine.addAll(
+      this.queue,
       jobs.map((data) => ({ name: 'trial', data, opts: { jobId: `${data.position}-${data.trial}`, ...removal } })),
     );
   }

@@ -1,6 +1,7 @@
 import {
   assertSchemaCompatibility,
   createPostgresBackend,
+  FlowProducer,
   LATEST_SCHEMA_VERSION,
   MIGRATION_ADVISORY_LOCK_KEY,
   PostgresConnection,
@@ -31,15 +32,18 @@ export async function postgresEngine(location: string): Promise<Engine> {
   await shared.waitUntilReady().catch((error: unknown) => {
     throw storeError(location, error);
   });
+  const backend = (name: string) => new PostgresQueueBackend(shared, name, { connection }, false);
+  // A queue's own addBulk creates a sequence and temporary tables, which the limited role may not.
+  const producer = new FlowProducer({ connection }, backend).on('error', () => undefined);
   // BullMQ's classes are typed by their backend, though all that is used here is common to both.
   return {
     queue: <Data>(name: string) =>
-      new Queue(
-        name,
-        { connection, skipMetasUpdate: true },
-        () => new PostgresQueueBackend(shared, name, { connection }, false),
-      ).on('error', () => undefined) as unknown as Queue<Data>,
+      new Queue(name, { connection, skipMetasUpdate: true }, backend).on(
+        'error',
+        () => undefined,
+      ) as unknown as Queue<Data>,
     worker: (name, work, given) => new Worker(name, work, { ...given, connection }, createPostgresBackend) as never,
+    addAll: ({ name: queueName }, jobs) => producer.addBulk(jobs.map((job) => ({ ...job, queueName }))),
     close: () => shared.close(),
   };
 }

@@ -33,6 +33,7 @@ export async function redisEngine(url: string): Promise<Engine> {
         () => undefined,
       ),
     worker: (name, work, options) => new Worker(name, work, { ...options, connection: { url, retryStrategy }, prefix }),
+    addAll: (queue, jobs) => queue.addBulk(jobs as never),
     close: async () => connection.disconnect(),
   };
 }

@@ -4,7 +4,7 @@ import { IMPORTS, project } from '../support/project.ts';
 import { hasPostgres, postgres } from '../team/support.ts';
 import { asking, hasValkey, team, until, valkey } from './support.ts';
 
-const QUICK = { INQUEST_STALL_MS: '1500' };
+const QUICK = { INQUEST_STALL_MS: '2000' };
 
 describe.runIf(hasPostgres)('when a part dies', () => {
   const server = postgres();
@@ -45,7 +45,9 @@ describe.runIf(hasPostgres)('when a part dies', () => {
       expect(stderr).toContain('lost a worker and began again');
       await shop.expectWhole(12);
       const { id } = (await shop.runs()).find((stored) => stored.case === 'person-0');
-      expect((await shop.start(`show ${id}`).done).stdout).toMatch(/delivery +2: a worker was lost.*already have written/);
+      expect((await shop.start(`show ${id}`).done).stdout).toMatch(
+        /delivery +2: a worker was lost.*already have written/,
+      );
       const ended = await worker.kill('SIGTERM');
       expect([ended.code, ended.json.runs]).toEqual([0, 12]);
       expect(stderr + ended.stderr).not.toContain(PASSWORD);

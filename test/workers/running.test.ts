@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { queueLocation } from '../../src/cluster/queue-location.ts';
 import { openEngine } from '../../src/cluster/open-engine.ts';
+import { queueLocation } from '../../src/cluster/queue-location.ts';
 import { storeLocation } from '../../src/store/location.ts';
-import { PASSWORD } from '../support/databases.ts';
+import { freePort, PASSWORD } from '../support/databases.ts';
 import { IMPORTS, project } from '../support/project.ts';
 import { all, hasPostgres, postgres } from '../team/support.ts';
 import { asking, hasValkey, team, until, valkey } from './support.ts';
@@ -14,7 +15,7 @@ export default defineSuite({
   name: 'shop',
   agent: ({ messages }) => 'You get ' + random() + ' for ' + messages.at(-1).content,
   cases: [
-    { id: 'second', input: 'Hello again', checks: [checks.consistentWith('first')] },
+    { id: 'second', input: 'Hello again', checks: [checks.relation('greater', 'first', (run, other) => run.output > other.output)] },
     { id: 'first', category: 'orders', input: 'Hello' },
     { id: 'angry', user: personas.angry({ goal: 'cancel my order', maxTurns: 3 }) },
   ],
@@ -28,11 +29,15 @@ describe.runIf(hasPostgres)('a distributed run', () => {
   test('equals a local one under one seed, with the limited role and a clone in another folder', async () => {
     const database = await server.database();
     await database.sql(`CREATE ROLE app LOGIN PASSWORD '${PASSWORD}'`);
+    await database.sql(`REVOKE TEMPORARY ON DATABASE ${new URL(database.url).pathname.slice(1)} FROM PUBLIC`);
     const shop = await team(database, SEEDED);
-    shop.work.write('more.yaml', 'cases:\n  - { id: extra, input: One more }\n');
+    shop.work.write('more.yaml', '- { id: extra, input: One more }\n');
     shop.work.write('.gitignore', 'node_modules\n*.xml\n');
     const git = (folder, ...args) =>
-      execFileSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.com', ...args], { cwd: folder.dir, stdio: 'pipe' });
+      execFileSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.com', ...args], {
+        cwd: folder.dir,
+        stdio: 'pipe',
+      });
     for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']]) git(shop.work, ...args);
     const other = project();
     git(other, 'clone', shop.work.dir, 'clone');
@@ -50,7 +55,10 @@ describe.runIf(hasPostgres)('a distributed run', () => {
       const listed = await all(shop.store.runs(json.experiment));
       const runs = await Promise.all(listed.map(({ id }) => shop.store.run(id)));
       return Object.fromEntries(
-        runs.map(({ run, scores }) => [`${run.case} ${run.trial}`, [run.messages, scores.map(({ outcome }) => outcome)]]),
+        runs.map(({ run, scores }) => [
+          `${run.case} ${run.trial}`,
+          [run.messages, scores.map(({ outcome }) => outcome)],
+        ]),
       );
     };
     expect(await said(spread)).toEqual(await said(local));
@@ -65,12 +73,16 @@ describe.runIf(hasPostgres)('a distributed run', () => {
   });
 
   test('is refused by a worker that differs, which takes no job, and says when nobody listens', async () => {
-    const suite = asking(3, "setup: { model: process.env.MODEL ?? 'small' }").replace("'case '", "(process.env.WORD ?? 'case ')");
+    const suite = asking(3, "setup: { model: process.env.MODEL ?? 'small' }").replace(
+      "'case '",
+      "(process.env.WORD ?? 'case ')",
+    );
     const shop = await team(await server.database(), suite);
     const run = shop.run();
     const edited = project({ 'suite.mjs': `${suite}\n// Edited` });
     const odd = shop.worker('', { MODEL: 'large', WORD: 'other ' }, edited);
-    const what = 'code: suite.mjs changed; setup: model "small" → "large"; cases: 3 cases changed or removed, first "person-0"';
+    const what =
+      'code: suite.mjs changed; setup: model "small" → "large"; cases: 3 cases changed or removed, first "person-0"';
     await odd.says(what);
     await run.says(what);
     await run.says('No matching worker is listening');
@@ -105,6 +117,22 @@ describe.runIf(hasPostgres)('a distributed run', () => {
     expect(shop.asked).toHaveLength(2);
   });
 
+  test('shares a worker with another, and a second signal gives the trial under way back', async () => {
+    const shop = await team(await server.database(), asking(2));
+    const release = shop.hold();
+    const runs = [shop.run('--case person-0'), shop.run('--case person-1')];
+    const first = shop.worker();
+    await until(() => shop.asked.length === 1);
+    first.child.kill('SIGTERM');
+    await first.says('Stopping once');
+    expect(await first.kill('SIGTERM')).toMatchObject({ code: 0, json: { runs: 0 } });
+    release();
+    shop.worker();
+    for (const { json } of await Promise.all(runs.map(({ done }) => done)))
+      expect([json.counts.pass, json.redelivered]).toEqual([1, undefined]);
+    await shop.expectWhole(2);
+  });
+
   test('several may make the queue at once, and a role that cannot is told the remedy', async () => {
     const database = await server.database();
     await database.sql(`CREATE ROLE guest LOGIN PASSWORD '${PASSWORD}'`);
@@ -119,16 +147,34 @@ describe.runIf(hasPostgres)('a distributed run', () => {
 describe('the queue', () => {
   test('is needed beside a store in a folder, and only by a distributed run', async () => {
     expect(() => queueLocation(undefined, '/project/.inquest')).toThrow('A store in a folder cannot hold a queue');
-    const { code, stderr } = await project().inquest('run suite.mjs --queue redis://127.0.0.1');
+    const { code, stderr } = await project().inquest(`run suite.mjs --queue redis://127.0.0.1:${await freePort()}`);
     expect([code, stderr]).toEqual([2, expect.stringContaining('Add --distributed')]);
   });
 
-  test.each(['', 'localhost:6379', 'http://:s3cret@host', 'redis://:s3cret/x@host', 'redis://:1?s3cret@host', 'redis://host/s3cret'])(
-    'refuses the URL "%s" without repeating it',
-    (url) => {
-      expect(() => queueLocation(url, '/store')).toThrow(/^The queue's URL cannot be read(?!.*s3cret)/);
-    },
-  );
+  test('cannot take a counterfactual audit, which is said before anything is stored', async () => {
+    const audit =
+      "checks.counterfactual({ attribute: 'area', values: ['Riverside', 'Eastgate'], decision: /(yes|no)/ })";
+    const suite = asking(1)
+      .replace("checks.contains('ok')", audit)
+      .replace('subject: n', "vars: { area: 'Riverside' }");
+    const work = project({ 'suite.mjs': suite });
+    const { code, stderr } = await work.inquest(
+      `run suite.mjs --distributed --queue redis://127.0.0.1:${await freePort()}`,
+    );
+    expect([code, stderr]).toEqual([2, expect.stringContaining('Leave out --distributed')]);
+    expect(existsSync(work.path('.inquest'))).toBe(false);
+  });
+
+  test.each([
+    '',
+    'localhost:6379',
+    'http://:s3cret@host',
+    'redis://:s3cret/x@host',
+    'redis://:1?s3cret@host',
+    'redis://host/s3cret',
+  ])('refuses the URL "%s" without repeating it', (url) => {
+    expect(() => queueLocation(url, '/store')).toThrow(/^The queue's URL cannot be read(?!.*s3cret)/);
+  });
 
   test.runIf(hasValkey)('names a wrong password without printing it', async () => {
     const { url } = await valkey();

@@ -27,7 +27,7 @@ export default async function run(output: Output, path: string, options: RunOpti
   const auditors = await auditorsFor(loaded, planned);
   if (cluster && auditors.length > 0)
     throw badInput(
-      `${path} has a counterfactual audit, which workers cannot share, as each of its runs depends on the last. Leave out --distributed, or its cases.`,
+      `${path} has a counterfactual audit, which runs in one process only. Leave out --distributed, or the audited cases.`,
     );
   const auditRuns = auditors.reduce((sum, { mostRuns }) => sum + mostRuns, 0);
   if (options.dryRun) return dryRun(output, loaded, planned, location, auditRuns);
