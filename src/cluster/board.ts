@@ -91,6 +91,13 @@ export class Board {
     await this.notices.remove(idOf(experiment));
   }
 
+  /** A worker that is still listening writes a few keys to a queue that was removed. */
+  async sweep(experiment: string): Promise<void> {
+    const queue = this.trials(experiment);
+    if (!(await this.find(experiment)) && (await queue.getJobCountByTypes('waiting', 'active')) === 0)
+      await queue.obliterate();
+  }
+
   /** Clears up after coordinators that never came back. Their experiments can still be resumed. */
   async removeAbandoned(): Promise<void> {
     for (const { experiment, seenAt } of await this.all())

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Queue } from 'bullmq';
-import { messageOf } from '../core/errors.ts';
 import { codePayload, experimentPayload } from '../store/payloads.ts';
 import type { Store } from '../store/store.ts';
 import type { Planned } from '../suite/plan.ts';
@@ -9,13 +8,14 @@ import type { RunnerEvents } from '../suite/runner.ts';
 import type { Spend } from '../suite/spend.ts';
 import type { Suite } from '../suite/suite.ts';
 import { Board, type Notice, type TrialJob } from './board.ts';
-import type { Engine } from './engine.ts';
+import { type Engine, faultOf } from './engine.ts';
 import { Progress } from './progress.ts';
 
 const MOST_WAITING = 1000;
 const TICK_MS = 100;
 const REVIEW_MS = 1000;
-const UNHEARD_MS = 3000;
+/** Counted in reviews, so that workers have time to come back after an outage too. */
+const UNHEARD_REVIEWS = 4;
 const PATIENCE_MS = 60_000;
 
 export interface Distribution {
@@ -46,7 +46,7 @@ export class Coordinator {
   private round = 0;
   private passedAt = -Infinity;
   private reviewedAt = -Infinity;
-  private heardAt = performance.now();
+  private unheard = 0;
   private cancelled = false;
   private replaced = false;
 
@@ -82,14 +82,14 @@ export class Coordinator {
           if (!this.stopped) await this.topUp();
           failingSince = undefined;
         } catch (error) {
-          if (failingSince === undefined) this.warn(`The queue does not answer (${messageOf(error)}). Trying again.`);
+          if (failingSince === undefined) this.warn(`The queue does not answer (${faultOf(error)}). Trying again.`);
           failingSince ??= performance.now();
-          if (performance.now() - failingSince > PATIENCE_MS) this.stop(`the queue failed (${messageOf(error)})`);
+          if (performance.now() - failingSince > PATIENCE_MS) this.stop(`the queue failed (${faultOf(error)})`);
         }
       }
     } finally {
       if (!this.replaced)
-        await this.withdraw().catch((error) => this.warn(`Jobs may be left in the queue (${messageOf(error)}).`));
+        await this.withdraw().catch((error) => this.warn(`Jobs may be left in the queue (${faultOf(error)}).`));
     }
     await progress.catchUp();
   }
@@ -128,14 +128,15 @@ export class Coordinator {
     this.replaced = posted > this.round;
     if (this.replaced) return this.stop('another process is running the same experiment');
     const { concurrency } = this.distribution;
-    if (posted < this.round)
-      await (concurrency ? queue.setGlobalConcurrency(concurrency) : queue.removeGlobalConcurrency());
+    await (concurrency ? queue.setGlobalConcurrency(concurrency) : queue.removeGlobalConcurrency());
     await board.post(this.notice);
     // A worker gives its reason before it pauses the queue, so a pause without one is from an earlier round.
     const isPaused = await queue.isPaused();
     await this.hearReplies();
     if (isPaused && !this.stopped) await queue.resume();
-    await this.checkListeners();
+    this.unheard = (await this.hasWorkers()) ? 0 : this.unheard + 1;
+    if (this.unheard === UNHEARD_REVIEWS)
+      this.warn(`No matching worker is listening, so the trials wait. Start one: ${this.distribution.workerCommand}`);
     this.reviewedAt = performance.now();
   }
 
@@ -152,16 +153,6 @@ export class Coordinator {
       const message = `Worker ${reply.worker} refuses this experiment: ${why}.`;
       if (!this.said.has(message)) this.warn(message);
       this.said.add(message);
-    }
-  }
-
-  private async checkListeners(): Promise<void> {
-    const now = performance.now();
-    if (await this.hasWorkers()) this.heardAt = now;
-    else if (now - this.heardAt > UNHEARD_MS) {
-      this.warn(`No matching worker is listening, so the trials wait. Start one: ${this.distribution.workerCommand}`);
-      // It is said again only after a worker has come and gone.
-      this.heardAt = Infinity;
     }
   }
 

@@ -8,7 +8,7 @@ import type { LoadedSuite } from '../suite/load.ts';
 import { catchStrayErrors } from '../suite/stray-errors.ts';
 import { Assignment } from './assignment.ts';
 import { Board, type Notice } from './board.ts';
-import type { Engine } from './engine.ts';
+import { type Engine, faultOf } from './engine.ts';
 import { matchPlan } from './match.ts';
 import { Shift, type Workplace } from './shift.ts';
 
@@ -157,6 +157,7 @@ export class SuiteWorker {
       await shift.end();
       return shift.failure;
     });
+    await board.sweep(notice.experiment).catch(() => undefined);
     this.current = board.inUse = undefined;
     standing.leftAt = performance.now();
     if (failure === undefined) return;
@@ -175,7 +176,7 @@ export class SuiteWorker {
   private trouble(error: unknown): undefined {
     if (performance.now() - this.troubledAt < QUIET_MS) return;
     this.troubledAt = performance.now();
-    this.warn(`A call to the queue or the store failed (${messageOf(error)}). Carrying on.`);
+    this.warn(`A call to the queue or the store failed (${faultOf(error)}). Carrying on.`);
   }
 
   private warn(message: string): void {

@@ -2,7 +2,6 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { ambient, type Stray } from '../capture/context.ts';
 import { captureFetch } from '../capture/http/fetch.ts';
 import { badInput } from '../core/errors.ts';
-import type { Run } from '../core/run.ts';
 import { AGENT_CHECK, ISOLATION_CHECK } from '../core/score.ts';
 import { Secrets } from '../core/secrets.ts';
 import type { Budget } from '../models/judge-budget.ts';
@@ -17,6 +16,7 @@ import { realWrites } from './scoring.ts';
 import { Spend } from './spend.ts';
 import { catchStrayErrors } from './stray-errors.ts';
 import { type Case, DEFAULTS, type Suite } from './suite.ts';
+import type { Team } from './team.ts';
 import { Trial, type TrialCase, type TrialContext } from './trial.ts';
 import { Watchdog } from './watchdog.ts';
 
@@ -30,17 +30,6 @@ export interface RunnerEvents {
   warning(message: string): void;
   /** A trial will never yield. What had finished is saved; the listener must report and exit without waiting. */
   blocked(unreported: ScoredRun[]): void;
-}
-
-/** What a runner shares with those in other processes that work on the same experiment. */
-export interface Team {
-  /** How much longer a rate limit holds everyone, and the way to make it so. */
-  pausedMs(): Promise<number>;
-  pause(waitMs: number): Promise<void>;
-  /** Adds what the others have spent. */
-  catchUp(): Promise<void>;
-  /** This runner has counted the cost of a run or attempt, and is about to seal it. */
-  sealing(run: Run): void;
 }
 
 /** Runs and saves one trial. It gives nothing once the runner has stopped. */

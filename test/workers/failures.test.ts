@@ -26,8 +26,11 @@ describe.runIf(hasPostgres)('when a part dies', () => {
       const worker = shop.worker('--concurrency 1', QUICK);
       const queue = await shop.queue();
       await until(async () => shop.asked.length > 2 && (await queue.getActiveCount()) === 1);
-      const next = async () => (await queue.getRanges(['waiting'], 0, 1, true)).sort().join();
-      await until(async () => (await shop.runs()).length === 2 || (await next()) === '0-0,1-0');
+      await until(async () => {
+        const lost = 2 - (await shop.runs()).length;
+        const front = (await queue.getRanges(['waiting'], 0, 1, true)).slice(0, lost);
+        return front.every((id) => ['0-0', '1-0'].includes(id));
+      });
       release = shop.hold((n) => n >= 8);
       releaseRest();
       await until(() => shop.asked.includes(8));

@@ -69,7 +69,8 @@ describe.runIf(hasPostgres)('a distributed run', () => {
     const totals = (file) => /<testsuites.*?(?= time)/.exec(shop.work.read(file))[0];
     expect(totals('spread.xml')).toBe(totals('local.xml'));
     expect(spread.stderr).not.toMatch(/queue|refuses/);
-    expect(await database.sql('SELECT id FROM inquest_queue.job')).toEqual([]);
+    const left = ['job', 'job_log', 'meta'].map((table) => `SELECT queue FROM inquest_queue.${table}`).join(' UNION ');
+    await until(async () => (await database.sql(left)).length === 0);
   });
 
   test('is refused by a worker that differs, which takes no job, and says when nobody listens', async () => {
