@@ -112,17 +112,31 @@ export function useSession(): UseQueryResult<Session> {
   });
 }
 
-/** Asks how far the ledger has come, and when it has grown reads again what is on show. Gives the way to stop. */
+/**
+ * Asks how far the ledger has come, and when it has grown reads again what is on show. An erasure drops all that was
+ * read at once, as held lists and pages that were left would otherwise keep it. Gives the way to stop.
+ */
 export function followLedger(): () => void {
-  const head = (): number | undefined => queries.getQueryData<Session>(['session'])?.head;
-  let shown = head();
+  const session = (): Session | undefined => queries.getQueryData<Session>(['session']);
+  let shown = session()?.head;
+  let erasure = session()?.erasure;
+  // The first answer comes before the timer's first turn.
+  const unsubscribe = queries.getQueryCache().subscribe(() => {
+    const [before, now] = [erasure, session()?.erasure];
+    if (now === undefined || now === before) return;
+    erasure = now;
+    if (before !== undefined) void queries.resetQueries({ queryKey: ['api'] });
+  });
   const timer = setInterval(async () => {
-    if (document.hidden || head() === undefined) return;
-    shown ??= head();
+    if (document.hidden || !session()) return;
+    shown ??= session()?.head;
     await queries.refetchQueries({ queryKey: ['session'] }, { cancelRefetch: false });
-    if (head() === shown || queries.isFetching({ queryKey: ['api'] }) > 0) return;
-    shown = head();
+    if (session()?.head === shown || queries.isFetching({ queryKey: ['api'] }) > 0) return;
+    shown = session()?.head;
     await queries.invalidateQueries({ queryKey: ['api'] });
   }, POLL_MS);
-  return () => clearInterval(timer);
+  return () => {
+    unsubscribe();
+    clearInterval(timer);
+  };
 }

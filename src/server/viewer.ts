@@ -23,6 +23,7 @@ export function viewer({ suites = [], storeFlag = '' }: { suites?: readonly stri
     view(browsing, { path: '/api/session', summary, answer: Session, listed: false }, async ({ caller }) => ({
       ...{ version: manifest.version, actor: caller.name ?? null, roles: [...caller.roles], storeFlag },
       ...{ head: await context.store.feed.head(), indexed: catalog.position },
+      erasure: await context.store.feed.newestErasure(),
     }));
     for (const routes of ROUTES) routes(browsing);
     pageRoutes(app);

@@ -68,6 +68,11 @@ export class Feed {
     return low;
   }
 
+  /** Its id. Whatever was read while it was another may since have been erased. */
+  async newestErasure(): Promise<string | null> {
+    return (await this.backend.newestIds('erasure', 1))[0] ?? null;
+  }
+
   /** The newest `limit` of a kind that has ids, newest first, without erased ones. */
   async newest<K extends Exclude<FeedKind, 'scores'>>(kind: K, limit: number): Promise<Contents[K][]> {
     const found: Contents[K][] = [];

@@ -154,6 +154,23 @@ describe.runIf(hasChromium)('the pages', () => {
     expect(pagesRead).toEqual([]);
   });
 
+  test('an erased run leaves a paused list, and its page is not shown again from memory', async () => {
+    const { url, store } = await serving(ran('kept', 0, []), ran('Zebediah', 0, [], { id: 'gone' }));
+    const page = await openPage(`${url}/runs?paused=1`);
+    await link(page, 'Question Zebediah').click();
+    await page.getByRole('region', { name: 'Conversation' }).getByText('Question Zebediah').waitFor();
+    await page.goBack();
+    await link(page, 'Question Zebediah').waitFor();
+    await store.erase({ target: { text: 'Zebediah' }, actor: 'x', reason: '', preview: false });
+    await link(page, 'Question Zebediah').waitFor({ state: 'detached' });
+    await link(page, 'Question kept').waitFor();
+    // With no answer to come, only what was kept could be drawn.
+    await page.route('**/api/runs/gone', () => {});
+    await page.goForward();
+    await page.getByText('Loading…').waitFor();
+    expect(await page.content()).not.toContain('Zebediah');
+  });
+
   test('alerts come first, and every filter and tab has a URL', async () => {
     const runs = [ran('a', 1, ['v1']), scored('a', 'pass'), ran('b', 3, ['v2']), scored('b', 'fail')];
     const trials = ['one', 'two'].map((id) => ran(id, 3, [], { experiment: 'x', case: id }));

@@ -38,6 +38,8 @@ export const Session = z
     /** The ledger's newest entry, and how far the lists have been brought up to it. */
     head: z.number(),
     indexed: z.number(),
+    /** The newest erasure's id. When it changes, a reader must drop what it holds. */
+    erasure: z.string().nullable(),
     /** What to add to a command to aim it at this store; empty for the default. */
     storeFlag: z.string(),
   })

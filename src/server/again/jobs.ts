@@ -14,7 +14,7 @@ export class Jobs {
   private readonly context: ServerContext;
   private readonly running = new Map<string, { since: string; done: Promise<void> }>();
   /** Oldest first. `erasure` is the newest one as of the job's start. */
-  private readonly kept = new Map<string, { last: Progress['last']; erasure: string | undefined }>();
+  private readonly kept = new Map<string, { last: Progress['last']; erasure: string | null }>();
 
   constructor(context: ServerContext) {
     this.context = context;
@@ -33,7 +33,7 @@ export class Jobs {
 
   /** Starting what is already under way joins it. `work` must read the store itself, and end at shutdown. */
   async start(key: string, suite: string, work: () => Promise<unknown>): Promise<void> {
-    const erasure = await this.newestErasure();
+    const erasure = await this.context.store.feed.newestErasure();
     if (this.running.has(key)) return;
     if (this.running.size >= AT_ONCE)
       throw new Refusal(429, `${AT_ONCE} commands are running already. Try again when one has ended.`, 5);
@@ -53,11 +53,7 @@ export class Jobs {
   /** Any result may quote anyone's rows, so an erasure drops them all. */
   private async sweep(): Promise<void> {
     if (this.kept.size === 0) return;
-    const newest = await this.newestErasure();
+    const newest = await this.context.store.feed.newestErasure();
     for (const [key, { erasure }] of this.kept) if (erasure !== newest) this.kept.delete(key);
-  }
-
-  private async newestErasure(): Promise<string | undefined> {
-    return (await this.context.store.feed.newest('erasure', 1))[0]?.id;
   }
 }
