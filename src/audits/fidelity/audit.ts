@@ -53,27 +53,13 @@ export function auditFidelity(
   const excess = ({ gap = 2, limit = 0 }: Finding): number => gap - limit;
   report.findings.sort((a, b) => rank(a) - rank(b) || excess(b) - excess(a));
   const distributions = new Map(profiles.map(({ field, shares }) => [field.name, shares]));
-  return { report, distributions, drawn: drawnColumns(profiles, tables, options) };
-}
-
-/** A column that --keep compares may still name people, so its labels stay out. */
-function drawnColumns(
-  profiles: Profile[],
-  { real }: Tables,
-  { keep = [] }: IdentityOptions,
-): Record<string, Distribution> {
-  const unnamed = keep.map((name) => columnOf(real, name)).filter(looksLikeIdentity);
-  return Object.fromEntries(
-    profiles.flatMap(({ field: { name }, distribution }) => {
-      if (!distribution) return [];
-      const labels = unnamed.some((column) => column.name === name) && distribution.labels?.map(() => null);
-      return [[name, { ...distribution, ...(labels && { labels }) }]];
-    }),
-  );
+  const drawn = profiles.flatMap(({ field, distribution }) => (distribution ? [[field.name, distribution]] : []));
+  return { report, distributions, drawn: Object.fromEntries(drawn) };
 }
 
 function addColumns(report: FidelityReport, tables: Tables, options: IdentityOptions): Profile[] {
   const identities = identitiesOf(tables.real, options);
+  const kept = (options.keep ?? []).map((name) => columnOf(tables.real, name));
   const profiles: Profile[] = [];
   for (const column of tables.real.columns) {
     const { name } = column;
@@ -87,6 +73,7 @@ function addColumns(report: FidelityReport, tables: Tables, options: IdentityOpt
       const field = fieldOf(column, other, tables);
       if ('message' in field) report.findings.push(field);
       else {
+        if (field.labels) field.namesPeople = kept.includes(column) && looksLikeIdentity(column);
         const profile = profileOf(field);
         profiles.push(profile);
         setKey(report.columns, name, profile.scores);

@@ -98,6 +98,6 @@ function labelProfile(field: LabelField): Profile {
     varied: { real: present.real - commonest(real), synthetic: present.synthetic - commonest(synthetic) },
     counts: { real, synthetic },
     shares: { real: sharesOf(real, present.real), synthetic: sharesOf(synthetic, present.synthetic) },
-    distribution: labelDistribution(field.labels, { real, synthetic }),
+    distribution: labelDistribution(field, { real, synthetic }),
   };
 }

@@ -1,5 +1,6 @@
 import { quote } from '../../core/text.ts';
 import type { Profile } from './columns.ts';
+import { shownLabel } from './distribution.ts';
 import { association, labelShape, numberShape, rankCorrelation, spread } from './measures.ts';
 import type { Judged, Measure } from './noise.ts';
 import { everyPair } from './pairs.ts';
@@ -88,5 +89,6 @@ function shapeMessage({ field, scores, counts, present }: Profile, { gap, limit 
   const shareOf = (side: keyof Sides<number>, label: number): number => (counts?.[side][label] ?? 0) / present[side];
   const change = (label: number): number => Math.abs(shareOf('real', label) - shareOf('synthetic', label));
   const most = field.labels.reduce((best, _, label) => (change(label) > change(best) ? label : best), 0);
-  return `${distance}; ${quote(field.labels[most] ?? '', 40)} is ${share(shareOf('synthetic', most))} of it, against ${share(shareOf('real', most))}`;
+  const label = shownLabel(field, most, counts?.real[most] ?? 0);
+  return `${distance}; ${label === null ? 'a withheld label' : quote(label, 40)} is ${share(shareOf('synthetic', most))} of it, against ${share(shareOf('real', most))}`;
 }

@@ -48,3 +48,29 @@ test('rare labels, identities and secrets stay out, even with --keep', () => {
   expect(Object.keys(found)).toEqual(['illness', 'surname']);
   expect(drawn((row) => ({ pay: row * 1.5, city: `c${row % 3}` }), undefined, { rows: 19 })).toEqual({});
 });
+
+test('a finding quotes no label that is rare, looks like an id, or is of a kept column of names', () => {
+  const table = (length: number, rowAt: Row) =>
+    tableFromRows(
+      Array.from({ length }, (_, row) => rowAt(row)),
+      'rows',
+    );
+  const real = table(200, (row) => ({
+    illness: row < 8 ? 'kuru' : ['flu', 'cold'][row % 2],
+    payer: row < 60 ? 'ann@example.com' : ['state', 'self'][row % 2],
+    last_name: ['Quux', 'Zorn'][row % 2],
+    ward: ['east', 'west'][row % 2],
+  }));
+  const synthetic = table(3000, (row) => ({
+    illness: ['flu', 'cold'][row % 2],
+    payer: ['state', 'self'][row % 2],
+    last_name: 'Zorn',
+    ward: 'west',
+  }));
+  const { report } = auditFidelity({ real, synthetic }, { keep: ['last_name', 'payer'] });
+  const said = report.findings.map(({ message }) => message).join('\n');
+  for (const column of ['illness', 'payer', 'last_name'])
+    expect(said).toContain(`${column}\` never holds 1 withheld label`);
+  expect(said).toContain('never holds "east"');
+  expect(JSON.stringify(report)).not.toMatch(/kuru|ann@|Quux|Zorn/);
+});

@@ -1,6 +1,7 @@
 import { Secrets } from '../../core/secrets.ts';
 import { clip } from '../../core/text.ts';
 import { countBelow } from '../../stats/ranks.ts';
+import type { LabelField } from './fields.ts';
 import { isIdentifier } from './identity.ts';
 import type { Sides } from './result.ts';
 
@@ -61,7 +62,7 @@ function roundStep(width: number): number {
   return power * ([1, 2, 5].find((factor) => factor * power >= width) ?? 10);
 }
 
-export function labelDistribution(labels: string[], counts: Sides<Float64Array>): Distribution | undefined {
+export function labelDistribution(field: LabelField, counts: Sides<Float64Array>): Distribution | undefined {
   const { real, synthetic } = counts;
   const weight = (label: number): number => (real[label] as number) + (synthetic[label] as number);
   const drawn = [...real.keys()]
@@ -74,14 +75,18 @@ export function labelDistribution(labels: string[], counts: Sides<Float64Array>)
     const named = drawn.map((label) => side[label] as number);
     return shares([...named, side.reduce(add, 0) - named.reduce(add, 0)]);
   };
-  const secrets = Secrets.fromEnvironment();
-  const nameOf = (label: string): string | null =>
-    isIdentifier(label) || secrets.redactText(label) !== label ? null : clip(label, 80);
   return {
-    labels: drawn.map((label) => nameOf(labels[label] as string)),
+    labels: drawn.map((label) => shownLabel(field, label, real[label] as number)),
     real: sharesOf(real),
     synthetic: sharesOf(synthetic),
   };
+}
+
+/** A label as an audit may seal it, in a drawing or a finding. Null where it must be withheld. */
+export function shownLabel({ labels, namesPeople }: LabelField, index: number, realRows: number): string | null {
+  const label = labels[index] as string;
+  if (namesPeople || (realRows > 0 && realRows < FEWEST_ROWS) || isIdentifier(label)) return null;
+  return Secrets.fromEnvironment().redactText(label) === label ? clip(label, 80) : null;
 }
 
 function add(sum: number, count: number): number {

@@ -29,6 +29,8 @@ export interface NumberField extends Values<Float64Array> {
 export interface LabelField extends Values<Int32Array> {
   kind: 'text' | 'boolean';
   labels: string[];
+  /** It looks like ids or names, and is compared only because of --keep. */
+  namesPeople?: boolean;
 }
 
 export function missingCount(values: Float64Array | Int32Array): number {

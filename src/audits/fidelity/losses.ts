@@ -1,6 +1,7 @@
 import { plural, quote } from '../../core/text.ts';
 import { chanceOfNone, tally, total } from '../../stats/distances.ts';
 import type { Profile } from './columns.ts';
+import { shownLabel } from './distribution.ts';
 import { code, type Finding, share } from './result.ts';
 
 // What the synthetic table lacks altogether. The chance of that is exact, so these hold for tables of any size.
@@ -30,26 +31,28 @@ export function missingCategories(profiles: Profile[]): Finding[] {
     if (!field.labels || !counts) return [];
     const held = tally(field.holdout ?? [], field.labels.length);
     const size = present.real + total(held);
-    const categories = field.labels.map((label, index) => ({
-      label,
+    const categories = field.labels.map((_, index) => ({
+      index,
       count: counts.real[index] as number,
       isAbsent: counts.synthetic[index] === 0,
       chance: chanceOfNone((counts.real[index] as number) + (held[index] as number), size, present.synthetic),
     }));
     // A category too rare ever to be missed does not count as a comparison.
-    return [
-      { name: field.name, present, categories: categories.filter(({ count, chance }) => count && chance < CHANCE) },
-    ];
+    return [{ field, present, categories: categories.filter(({ count, chance }) => count && chance < CHANCE) }];
   });
   const comparisons = columns.reduce((sum, { categories }) => sum + categories.length, 0);
-  return columns.flatMap(({ name, present, categories }): Finding[] => {
+  return columns.flatMap(({ field, present, categories }): Finding[] => {
     const absent = categories.filter(({ isAbsent, chance }) => isAbsent && chance < CHANCE / comparisons);
     const lost = absent.reduce((sum, { count }) => sum + count, 0) / present.real;
     if (!(lost >= FLOOR)) return [];
-    const named = absent.sort((a, b) => b.count - a.count).slice(0, 3);
+    const commonest = absent.sort((a, b) => b.count - a.count).slice(0, 3);
+    const named = commonest.flatMap(({ index, count }) => shownLabel(field, index, count) ?? []);
     const more = absent.length > named.length ? ` or ${plural(absent.length - named.length, 'other')}` : '';
-    const list = named.map(({ label }) => quote(label, 40)).join(', ');
-    const message = `${code(name)} never holds ${list}${more}, as ${share(lost)} of the real rows do`;
-    return [{ kind: 'missing-category', columns: [name], message }];
+    const list =
+      named.length > 0
+        ? named.map((label) => quote(label, 40)).join(', ') + more
+        : plural(absent.length, 'withheld label');
+    const message = `${code(field.name)} never holds ${list}, as ${share(lost)} of the real rows do`;
+    return [{ kind: 'missing-category', columns: [field.name], message }];
   });
 }
