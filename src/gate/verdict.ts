@@ -150,6 +150,11 @@ export function resultsOf({ id, name, plan }: Judged['experiment'], tally: Tally
   return { name, experiment: id, models: modelsOf({ plan }, tally), cases };
 }
 
+/** The rate to show. Where nothing passed or failed it is unknown, though the gate counts it as zero. */
+export function knownRate({ counts, passRate }: Rate): number | null {
+  return counts.pass + counts.fail > 0 ? passRate : null;
+}
+
 function rateOf(counts: Counts): Rate {
   const { pass, fail, error, skipped, inconclusive } = counts;
   return {

@@ -1,7 +1,7 @@
 import { clip, grouped, percent, plural } from '../core/text.ts';
 import type { Comparison } from '../gate/comparison.ts';
 import { pValue, someOf } from '../gate/objection.ts';
-import type { Rate, Summary } from '../gate/verdict.ts';
+import { knownRate, type Rate, type Summary } from '../gate/verdict.ts';
 import { dollars, duration } from './style.ts';
 
 /** What every report says of an experiment beside its verdict, as labelled lines. */
@@ -18,7 +18,9 @@ export function factsOf(summary: Summary): [label: string, text: string][] {
   const facts: [string, string | false][] = [
     [
       'rate',
-      `${percent(passRate)} (${percent(confidence)} interval ${interval.map(percent).join(' to ')})${repeats}; ${power}`,
+      knownRate(summary) === null
+        ? 'unknown: no run passed or failed'
+        : `${percent(passRate)} (${percent(confidence)} interval ${interval.map(percent).join(' to ')})${repeats}; ${power}`,
     ],
     [
       'flaky',

@@ -1,7 +1,7 @@
 import { counterfactualId } from '../../audits/counterfactual/beside.ts';
 import { clip } from '../../core/text.ts';
 import { modelsOf } from '../../gate/sign-off.ts';
-import type { Rate, Summary } from '../../gate/verdict.ts';
+import { knownRate, type Rate, type Summary } from '../../gate/verdict.ts';
 import { sum } from '../../stats/significance.ts';
 import type { Catalog } from '../catalog.ts';
 import type { Page } from '../schema/common.ts';
@@ -103,12 +103,13 @@ export function reasonsOf(all: string[]): Pick<ExperimentDetail, 'reason' | 'rea
 type Rates = 'counts' | 'passRate' | 'interval' | 'confidence' | 'allPass' | 'categories' | 'personas' | 'checks';
 
 export function ratesOf(summary: Summary): Pick<ExperimentDetail, Rates> {
-  const { counts, passRate, interval, confidence, passHatK } = summary;
+  const { counts, interval, confidence, passHatK } = summary;
+  const passRate = knownRate(summary);
   const { [SEAL_CHECK]: _seal, ...checks } = summary.checks;
   const k = Object.keys(passHatK).length;
   return {
-    ...{ counts, passRate, interval, confidence },
-    allPass: k > 1 ? { k, chance: passHatK[k] as number } : null,
+    ...{ counts, passRate, interval: passRate === null ? null : interval, confidence },
+    allPass: k > 1 && passRate !== null ? { k, chance: passHatK[k] as number } : null,
     categories: worstFirst(summary.categories),
     personas: worstFirst(summary.personas),
     checks: worstFirst(checks),
@@ -117,7 +118,12 @@ export function ratesOf(summary: Summary): Pick<ExperimentDetail, Rates> {
 
 function worstFirst(groups: Record<string, Rate & { mean?: number | null }>): Capped<GroupRate> {
   const all = Object.entries(groups).sort(([, a], [, b]) => (a.passRate ?? 2) - (b.passRate ?? 2));
-  return capped(all, MAX_GROUPS, ([name, { counts, passRate, mean = null }]) => ({ name, counts, passRate, mean }));
+  return capped(all, MAX_GROUPS, ([name, group]) => ({
+    name,
+    counts: group.counts,
+    passRate: knownRate(group),
+    mean: group.mean ?? null,
+  }));
 }
 
 function spentOn(runs: SeenRun[]): Pick<ExperimentDetail, 'cost' | 'latencyMs'> {

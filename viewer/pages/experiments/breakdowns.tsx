@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Capped, ExperimentDetail, GroupRate } from '../../../src/browse/schema/experiments.ts';
 import { address, type Query, report } from '../../api.ts';
-import { count, percent } from '../../ui/format.ts';
+import { count, percent, UNKNOWN } from '../../ui/format.ts';
 import { Card } from '../../ui/page.tsx';
 import { RunLink } from '../run/links.tsx';
 import { GRID_ID } from './grid.tsx';
@@ -16,7 +16,7 @@ export function Breakdowns({ detail }: { detail: ExperimentDetail }): ReactNode 
         title="Checks"
         head="Check"
         groups={checks}
-        filter={({ name, passRate }) => (passRate ?? 1) < 1 && { check: name }}
+        filter={({ name, counts }) => counts.fail + counts.error + counts.inconclusive > 0 && { check: name }}
       />
       <Rates title="Categories" head="Category" groups={categories} filter={({ name }) => ({ category: name })} />
       <Rates title="Personas" head="Persona" groups={personas} filter={() => false} />
@@ -73,11 +73,12 @@ function Rates({ title, head, groups, filter }: RatesProps): ReactNode {
                   <span className="small muted">{notes.map((note) => note && ` · ${note}`)}</span>
                 </th>
                 <td className="number">
-                  {passRate === null
+                  {passRate === null && unjudged === 0
                     ? 'did not apply'
                     : `${count(counts.pass)} of ${count(counts.pass + counts.fail + unjudged)}`}
                 </td>
                 <td className="number">
+                  {passRate === null && unjudged > 0 && UNKNOWN}
                   {passRate !== null && (
                     <>
                       {percent(passRate)}{' '}

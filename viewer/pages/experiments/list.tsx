@@ -4,7 +4,7 @@ import type { Capped, ExperimentRow } from '../../../src/browse/schema/experimen
 import { path, useApi, usePages } from '../../api.ts';
 import { Command } from '../../ui/command.tsx';
 import { useParam } from '../../ui/filters.ts';
-import { count, dateTime, percent, shortId } from '../../ui/format.ts';
+import { count, dateTime, percent, shortId, UNKNOWN } from '../../ui/format.ts';
 import { Card, Page } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { type Column, VirtualTable } from '../../ui/virtual-table.tsx';
@@ -52,7 +52,7 @@ function hasRate(row: ExperimentRow): row is ExperimentRow & { passRate: number 
 }
 
 function PassRate({ row }: { row: ExperimentRow }): ReactNode {
-  if (!hasRate(row)) return <span className="muted">none</span>;
+  if (!hasRate(row)) return <span className="muted">{row.status === 'inconclusive' ? UNKNOWN : 'none'}</span>;
   return (
     <>
       <div>{percent(row.passRate)}</div>

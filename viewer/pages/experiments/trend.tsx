@@ -51,7 +51,7 @@ function TrendChart({ rows, detail }: { rows: ExperimentRow[]; detail: Experimen
   };
   const caption =
     `From ${percent(first.passRate ?? 0)} to ${percent(last.passRate ?? 0)} over ${plural(rows.length, 'experiment')}. ` +
-    `The band is the interval, and this one is ringed.${detail.floor === null ? '' : ` The dashed line is the gate's ${percent(detail.floor)}.`}`;
+    `The band is the interval, and this one ${rows.some(({ id }) => id === detail.id) ? 'is ringed' : 'has no rate'}.${detail.floor === null ? '' : ` The dashed line is the gate's ${percent(detail.floor)}.`}`;
   return (
     <Chart caption={caption} height={150}>
       <ComposedChart
