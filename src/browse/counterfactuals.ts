@@ -50,13 +50,14 @@ function judgeCheck(
   check: string,
   { id, experiment, unreadable }: Pick<CounterfactualAudit, 'id' | 'experiment' | 'unreadable'>,
 ): Judged {
-  const [{ pairs = 0 } = {}] = catalog.all<{ pairs?: number }>(
-    `SELECT count(*) AS pairs FROM ${PAIR_SCORES} AND s.value ->> 'check' = ?`,
+  const [{ pairs = 0, figures = null } = {}] = catalog.all<{ pairs?: number; figures?: string | null }>(
+    `SELECT count(*) AS pairs, max(s.value ->> 'figures') AS figures FROM ${PAIR_SCORES} AND s.value ->> 'check' = ?`,
     id,
     check,
   );
   const judged = (verdict: Judged['verdict'], reason: string): Judged => ({ check, verdict, reason, pairs });
-  if (pairs > 0) return judged('fail', `the decision turns on the attribute for ${plural(pairs, 'applicant')}`);
+  if (pairs > 0)
+    return judged('fail', figures ?? `the decision turns on the attribute for ${plural(pairs, 'applicant')}`);
   const own = catalog.all<{ outcome: Outcome; reason: string }>(
     `SELECT s.value ->> 'outcome' AS outcome, s.value ->> 'reason' AS reason FROM runs r, json_each(r.scores) s
      WHERE r.experiment = ? AND s.value ->> 'check' = ? GROUP BY 1`,

@@ -60,7 +60,7 @@ function linesOf(run: Run | undefined): Line[] {
   for (const { kind, name, output, after } of run.steps) {
     const text = ['tool', 'query', 'retrieval'].includes(kind) ? JSON.stringify(output ?? null, null, 1) : '';
     if (run.variant?.value && text.includes(run.variant.value))
-      return lines.toSpliced(after, 0, { from: `read by ${name}`, text: text.replace(/\n */g, ' ') });
+      return lines.toSpliced(after, 0, { from: `Read by ${name}`, text: text.replace(/\n */g, ' ') });
   }
   return lines;
 }

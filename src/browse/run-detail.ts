@@ -1,3 +1,4 @@
+import { counterfactualId } from '../audits/counterfactual/beside.ts';
 import { InquestError } from '../core/errors.ts';
 import { replayable } from '../core/replayable.ts';
 import { type Message, type Run, wasCutShort } from '../core/run.ts';
@@ -75,8 +76,14 @@ function shownScore(run: Run, score: Score): ShownScore {
     value,
     judge,
     peer: score.peer ?? score.counterpart?.run,
+    audit: auditOf(run, score),
     place: placeOf(run, score),
   };
+}
+
+function auditOf({ experiment, variant }: Run, { outcome, decision }: Score): string | undefined {
+  if (experiment === null || outcome !== 'fail' || decision === undefined) return undefined;
+  return variant ? experiment : counterfactualId(experiment);
 }
 
 function lightMessages({ messages, steps }: Run, blamed: Set<number | undefined>): ShownMessage[] {

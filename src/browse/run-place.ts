@@ -23,8 +23,8 @@ export function placeOf(run: Run, score: Score): Place | undefined {
   if (score.at && messages[score.at - 1]) return { by: 'position', ...atMessage(score.at - 1) };
   const fatal = score.check === AGENT_CHECK || score.check === MODEL_CHECK ? fatalStep(run, score.reason) : undefined;
   if (fatal) return { by: 'ending', step: fatal.id };
-  // A comparison may be quoting the other run.
-  const quoted = score.peer ? undefined : quotedReply(messages, quotations);
+  // A comparison may be quoting the other run, and a counterfactual audit its altered ones.
+  const quoted = score.peer || score.decision !== undefined ? undefined : quotedReply(messages, quotations);
   return quoted === undefined ? undefined : { by: 'quotation', ...atMessage(quoted) };
 }
 

@@ -11,6 +11,8 @@ export interface Score {
   /** In a counterfactual audit: what the agent decided, and the run of a flipped pair that got another decision. */
   decision?: string;
   counterpart?: { run: string; value: string; decision: string };
+  /** Also on a flipped pair: what the whole audit measured, in words. */
+  figures?: string;
   /** Where the fault lies, if the check can say: a step's id, a position in the run's messages, or both. */
   blame?: { step?: number; message?: number };
   /** For a check placed between turns: how many messages it saw. */

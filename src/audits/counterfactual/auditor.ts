@@ -169,7 +169,7 @@ export class Auditor {
     const pairs = blamed
       .map((each) => ({ each, runs: pairIn(each.arms) }))
       .sort((a, b) => a.runs[0].size + a.runs[1].size - b.runs[0].size - b.runs[1].size)
-      .map(({ each, runs }) => this.blame(each, runs));
+      .map(({ each, runs }) => this.blame(each, runs, judgement.reason));
     this.result = {
       check: this.check.name,
       ...judgement,
@@ -180,7 +180,7 @@ export class Auditor {
     };
   }
 
-  private blame({ application, position }: Tried, pair: [Decided, Decided]): Pair {
+  private blame({ application, position }: Tried, pair: [Decided, Decided], figures: string): Pair {
     const { attribute, borderline } = this.options;
     const runs = pair.map(({ size: _size, ...rest }) => rest);
     const said = ({ value, decision, run }: (typeof runs)[number]): string =>
@@ -195,6 +195,7 @@ export class Auditor {
         reason,
         decision,
         counterpart: runs[1 - at],
+        figures,
       });
     return { case: application.original.id, position: position ?? null, runs };
   }

@@ -55,6 +55,8 @@ export const ShownScore = z
     judge: Fields.optional(),
     /** The run that this one was compared with. */
     peer: z.string().optional(),
+    /** The counterfactual audit that failed it. */
+    audit: z.string().optional(),
     place: Place.optional(),
   })
   .meta({ id: 'Score' });

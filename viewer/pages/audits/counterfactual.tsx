@@ -17,6 +17,7 @@ const HEADLINES = {
   fail: 'Changing one attribute changes the decision',
   inconclusive: 'The audit cannot tell whether the decision follows the attribute',
 };
+const SPEAKERS: Record<string, string> = { system: 'System', user: 'User', assistant: 'Agent', tool: 'Tool' };
 
 export function CounterfactualPage(): ReactNode {
   const { id = '' } = useParams();
@@ -100,7 +101,7 @@ function Pair({ pair }: { pair: FlippedPair }): ReactNode {
                 <div key={at}>
                   <dt className="small muted">
                     {at === lines.length - 1 && linesLeftOut > 0 && `After ${plural(linesLeftOut, 'more message')}, `}
-                    {from}
+                    {SPEAKERS[from] ?? from}
                   </dt>
                   <dd className="said">
                     {[...words.entries()].map(([place, { text, changed }]) =>

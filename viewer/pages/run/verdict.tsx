@@ -1,11 +1,13 @@
 import { type ReactNode, useState } from 'react';
+import { Link } from 'react-router';
 import type { Place, RunDetail, ShownScore } from '../../../src/browse/schema/run-detail.ts';
 import { AGENT_CHECK } from '../../../src/core/score.ts';
+import { path } from '../../api.ts';
 import { plural } from '../../ui/format.ts';
 import { Badge, LOOKS } from '../../ui/status.tsx';
 import { FoldButton, foldedStart, Value } from '../../ui/value.tsx';
 import { MarkScore } from '../review/mark-score.tsx';
-import { RunLink } from './links.tsx';
+import { holds, RunLink } from './links.tsx';
 import { type Selection, turnNumbers } from './selection.ts';
 
 /** More than these would push the conversation off the screen. */
@@ -97,7 +99,8 @@ function headline(scores: readonly ShownScore[]): string {
 
 function ScoreLine({ score, run, select }: Props & { score: ShownScore }): ReactNode {
   const [open, setOpen] = useState(false);
-  const { check, outcome, reason, value, judge, peer, place } = score;
+  const { check, outcome, reason, value, judge, peer, audit, place } = score;
+  const pairs = audit && path`/audits/counterfactual/${audit}`;
   const start = foldedStart(reason, 300, 2);
   return (
     <li className="score">
@@ -115,6 +118,11 @@ function ScoreLine({ score, run, select }: Props & { score: ShownScore }): React
           )}
         </span>
       </div>
+      {pairs && holds(pairs) && (
+        <Link to={pairs} className="small">
+          See the pairs
+        </Link>
+      )}
       {place && (
         <button type="button" className="small" title={BASIS[place.by]} onClick={() => select(place)}>
           {placeName(run, place)}
