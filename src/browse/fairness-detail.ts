@@ -1,5 +1,5 @@
 import type { Fairness } from '../audits/fairness/audit.ts';
-import { type Measure, nameOf, type Values } from '../audits/fairness/counts.ts';
+import { isKnown, type Measure, nameOf, type Values } from '../audits/fairness/counts.ts';
 import type { Figures, Rate } from '../audits/fairness/figures.ts';
 import type { Finding } from '../audits/fairness/judge.ts';
 import type { Settings } from '../audits/fairness/settings.ts';
@@ -48,6 +48,9 @@ function groupingOf(figures: Figures, statuses: Map<string, Finding['status']>, 
           : null,
     };
   });
-  const rate = groups.find(({ isReference }) => isReference)?.selection.rate;
-  return { columns, line: rate ? rate * settings.minRatio : null, groups };
+  const [best] = groups
+    .filter((_, at) => isKnown(figures.groups[at]?.group ?? []))
+    .toSorted((a, b) => (b.selection.rate ?? 0) - (a.selection.rate ?? 0));
+  const line = best?.selection.rate ? { rate: best.selection.rate * settings.minRatio, group: best.name } : null;
+  return { columns, line, groups };
 }

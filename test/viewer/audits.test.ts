@@ -18,11 +18,11 @@ const OWN = 'aaaaaaaaaaaaaaaa';
 const BESIDE = counterfactualId(OWN);
 const check = 'counterfactual("area")';
 
-function fairnessAudit() {
+function fairnessAudit(sizeOfB = 100) {
   const settings = { ...DEFAULTS, decision: 'decision=approved', group: ['g', 'h'], minRatio: 0.9 };
   const groups = [
     people({ g: 'a', h: 'x' }, 160, 200),
-    people({ g: 'b', h: 'x' }, 40, 100),
+    people({ g: 'b', h: 'x' }, 0.4 * sizeOfB, sizeOfB),
     people({ g: 'c', h: 'y' }, 0, 3),
   ];
   const result = auditGroups(groups, settings);
@@ -80,7 +80,7 @@ test('a fairness audit has its line at its own ratio, and gives a small group no
   const { fairness, findings } = await answerOf(`${url}/api/audits/fa`, AuditDetail);
   expect(findings[0]).toMatchObject({ name: 'g = b, selection rate', status: 'fail' });
   expect(fairness.groupings.map(({ columns }) => columns)).toEqual([['g'], ['h'], ['g', 'h']]);
-  expect(fairness.groupings[0].line).toBeCloseTo(0.72);
+  expect(fairness.groupings[0].line).toEqual({ rate: expect.closeTo(0.72), group: 'a' });
   expect(fairness.groupings[0].groups).toMatchObject([
     { name: 'a', isReference: true, selection: { rate: 0.8, status: 'pass' } },
     { name: 'b', ratioToReference: 0.5, selection: { rate: 0.4, status: 'fail' } },
@@ -88,6 +88,14 @@ test('a fairness audit has its line at its own ratio, and gives a small group no
   ]);
   expect((await fetch(`${url}/api/audits/none`)).status).toBe(404);
   expect((await fetch(`${url}/api/audits/counterfactual/fa`)).status).toBe(404);
+});
+
+test('a reference that fails lies below the line', async () => {
+  const { url, store } = await serveParts([viewer()]);
+  await store.append(fairnessAudit(500));
+  const [{ line, groups }] = (await answerOf(`${url}/api/audits/fa`, AuditDetail)).fairness.groupings;
+  expect(groups[1]).toMatchObject({ isReference: true, selection: { rate: 0.4, status: 'fail' } });
+  expect(line).toEqual({ rate: expect.closeTo(0.72), group: 'a' });
 });
 
 test('a wide fidelity audit puts findings first, keeps them in its capped heat map, and leaves undefined cells null', async () => {
@@ -161,7 +169,7 @@ describe.runIf(hasChromium)('the audit pages', () => {
     await expectAccessible(page);
 
     await page.getByRole('link', { name: 'loans.csv' }).click();
-    await page.getByText('The dashed line is at 72%: 90% of the rate of the reference, a.').waitFor();
+    await page.getByText('The dashed line is at 72%: 90% of the rate of a, the group that fares best.').waitFor();
     expect(await page.getByRole('row', { name: /^c / }).innerText()).toMatch(/Too few to judge\s+0 of 3/);
     await page.getByRole('button', { name: 'By g × h' }).press('Enter');
     await page.reload();

@@ -6,7 +6,7 @@ import { Badge, LOOKS } from './status.tsx';
 import { FoldButton, foldedStart, Value } from './value.tsx';
 import { indented } from './value-text.ts';
 
-const ROLES = { system: 'System', user: 'User', assistant: 'Agent', tool: 'Tool result' };
+export const ROLES = { system: 'System', user: 'User', assistant: 'Agent', tool: 'Tool result' };
 
 /** What a check has to say of a message. */
 export interface Note {

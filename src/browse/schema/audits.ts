@@ -33,8 +33,8 @@ export type GroupRate = z.infer<typeof GroupRate>;
 const Grouping = z
   .object({
     columns: z.array(z.string()),
-    /** The rate below which a group is short of `minRatio` of the reference; null without a reference to go by. */
-    line: known,
+    /** `minRatio` of the rate of the group that fares best, which is what a verdict goes by. */
+    line: z.object({ rate: z.number(), group: z.string() }).nullable(),
     groups: z.array(
       z.object({
         name: z.string(),

@@ -39,8 +39,7 @@ export function AuditPage(): ReactNode {
         >
           <Verdict audit={audit} />
           {audit.fairness && <Fairness fairness={audit.fairness} />}
-          {audit.fidelity && <Distributions columns={audit.fidelity.columns} />}
-          {audit.fidelity && <HeatMaps correlations={audit.fidelity.correlations} />}
+          {audit.fidelity && <Fidelity {...audit.fidelity} />}
           <Basis audit={audit} />
         </Page>
       )}
@@ -69,6 +68,18 @@ function Verdict({ audit }: { audit: AuditDetail }): ReactNode {
       {caveat && <p className="small muted">{caveat}</p>}
     </Callout>
   );
+}
+
+/** What has the findings comes first. */
+function Fidelity({ columns, correlations }: NonNullable<AuditDetail['fidelity']>): ReactNode {
+  const parts = [
+    <Distributions key="columns" columns={columns} />,
+    <HeatMaps key="pairs" correlations={correlations} />,
+  ];
+  const onlyPairs =
+    columns.every(({ findings }) => findings.length === 0) &&
+    correlations.rows.flat().some(({ isFinding }) => isFinding);
+  return onlyPairs ? parts.reverse() : parts;
 }
 
 function Findings({ findings }: Pick<AuditDetail, 'findings'>): ReactNode {

@@ -7,6 +7,7 @@ import { path, useApi } from '../../api.ts';
 import { RunLink } from '../../pages/run/links.tsx';
 import { Command } from '../../ui/command.tsx';
 import { count, dateTime, plural, shortId } from '../../ui/format.ts';
+import { ROLES } from '../../ui/message.tsx';
 import { Card, Page } from '../../ui/page.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Badge, Callout, LOOKS } from '../../ui/status.tsx';
@@ -17,7 +18,6 @@ const HEADLINES = {
   fail: 'Changing one attribute changes the decision',
   inconclusive: 'The audit cannot tell whether the decision follows the attribute',
 };
-const SPEAKERS: Record<string, string> = { system: 'System', user: 'User', assistant: 'Agent', tool: 'Tool' };
 
 export function CounterfactualPage(): ReactNode {
   const { id = '' } = useParams();
@@ -101,7 +101,7 @@ function Pair({ pair }: { pair: FlippedPair }): ReactNode {
                 <div key={at}>
                   <dt className="small muted">
                     {at === lines.length - 1 && linesLeftOut > 0 && `After ${plural(linesLeftOut, 'more message')}, `}
-                    {SPEAKERS[from] ?? from}
+                    {ROLES[from as keyof typeof ROLES] ?? from}
                   </dt>
                   <dd className="said">
                     {[...words.entries()].map(([place, { text, changed }]) =>

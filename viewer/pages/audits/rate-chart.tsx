@@ -21,7 +21,6 @@ function shortened(name: string, width: number): string {
 
 export function RateChart({ grouping, minRatio }: { grouping: Grouping; minRatio: number }): ReactNode {
   const { line } = grouping;
-  const reference = grouping.groups.find(({ isReference }) => isReference);
   // Lowest first, so that a cap drops no failure. Those without a rate keep a row, which says so.
   const groups = grouping.groups
     .toSorted((a, b) => (a.selection.rate ?? 2) - (b.selection.rate ?? 2))
@@ -32,21 +31,15 @@ export function RateChart({ grouping, minRatio }: { grouping: Grouping; minRatio
       : { row, rate, error: [rate - interval[0], interval[1] - rate], isFailure: status === 'fail' },
   );
   if (points.length === 0) return null;
-  const highest = Math.max(line ?? 0, ...groups.map(({ selection }) => selection.interval?.[1] ?? 0));
+  const highest = Math.max(line?.rate ?? 0, ...groups.map(({ selection }) => selection.interval?.[1] ?? 0));
   const top = [0.01, 0.05, 0.1, 0.25, 0.5].find((end) => end >= highest) ?? 1;
   const names = groups.map(({ name }) => shortened(name, innerWidth < 720 ? 18 : 40));
   const rule = minRatio === 0.8 ? 'Four fifths' : percent(minRatio);
-  // The verdict goes by the group that fares best, which need not be the reference.
-  const best = grouping.groups
-    .filter(({ selection }) => selection.status === 'pass')
-    .reduce((most, group) => ((group.selection.rate ?? 0) > (most?.selection.rate ?? 0) ? group : most), reference);
-  const bestLine = best && best !== reference ? (best.selection.rate ?? 0) * minRatio : null;
   const caption = [
     'Each mark is a rate with its 95% interval, and a triangle is a failure.',
     line === null
-      ? 'There is no line, as the reference has no rate to go by.'
-      : `The dashed line is at ${percent(line)}: ${rule.toLowerCase()} of the rate of the reference, ${reference?.name}.`,
-    bestLine !== null && `The dotted one, at ${percent(bestLine)}, goes by ${best?.name}, the group that fares best.`,
+      ? 'There is no line, as no group has a rate to go by.'
+      : `The dashed line is at ${percent(line.rate)}: ${rule.toLowerCase()} of the rate of ${line.group}, the group that fares best.`,
     groups.length < grouping.groups.length &&
       `The table has ${plural(grouping.groups.length - groups.length, 'more group')}.`,
   ];
@@ -83,14 +76,11 @@ export function RateChart({ grouping, minRatio }: { grouping: Grouping; minRatio
         )}
         {line !== null && (
           <ReferenceLine
-            x={line}
+            x={line.rate}
             stroke="var(--text)"
             strokeDasharray="5 4"
             label={{ ...AXIS.tick, fill: 'var(--text)', position: 'top', value: rule }}
           />
-        )}
-        {bestLine !== null && (
-          <ReferenceLine x={bestLine} stroke="var(--muted)" strokeWidth={1.5} strokeDasharray="1.5 3" />
         )}
         {MARKS.map(({ isFailure, shape, colour }) => (
           <Scatter
