@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { addToken } from '../../src/server/tokens.ts';
 import { viewer } from '../../src/server/viewer.ts';
@@ -6,6 +7,17 @@ import { project } from '../support/project.ts';
 import { aRun } from '../support/runs.ts';
 import { serveParts } from '../support/serving.ts';
 import { expectAccessible, hasChromium, openPage } from './support.ts';
+
+// The OpenAPI document would silently describe both by one of them.
+test('no two schemas share a name', () => {
+  const folder = new URL('../../src/browse/schema/', import.meta.url);
+  const text = readdirSync(folder)
+    .map((name) => readFileSync(new URL(name, folder), 'utf8'))
+    .join('');
+  const names = [...text.matchAll(/meta\(\{\s+id: '(\w+)'/g)].map(([, name]) => name);
+  expect(names).toContain('Session');
+  expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([]);
+});
 
 describe.runIf(hasChromium)('the shell', () => {
   test('asks for a token, shows nothing without one, and forgets on signing out', async () => {

@@ -27,7 +27,7 @@ const GroupRate = z
     interval: z.tuple([z.number(), z.number()]).nullable(),
     status: z.enum(['pass', 'fail', 'unclear', 'insufficient']),
   })
-  .meta({ id: 'GroupRate' });
+  .meta({ id: 'FairnessRate' });
 export type GroupRate = z.infer<typeof GroupRate>;
 
 const Grouping = z
