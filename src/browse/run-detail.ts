@@ -1,7 +1,7 @@
 import { counterfactualId } from '../audits/counterfactual/beside.ts';
 import { InquestError } from '../core/errors.ts';
 import { replayable } from '../core/replayable.ts';
-import { type Message, type Run, wasCutShort } from '../core/run.ts';
+import { type Message, type Run, type Step, wasCutShort } from '../core/run.ts';
 import { OUTCOMES, outcomeOf, type Score } from '../core/score.ts';
 import { revisionId } from '../core/span.ts';
 import { plural } from '../core/text.ts';
@@ -15,6 +15,7 @@ import type { RunDetail, Seal, ShownMessage, ShownScore } from './schema/run-det
 
 /** How many characters of a message come with the run. The rest is asked for when it is unfolded. */
 const SENT: Record<Message['role'], number> = { system: 400, tool: 400, user: 2000, assistant: 2000 };
+const MOST_CHECK_STEPS = 50;
 
 /** By an id, a unique prefix of one, or `latest`. An erased run throws, as does one whose content was changed. */
 export async function runDetail(store: Store, name: string): Promise<RunDetail> {
@@ -29,6 +30,9 @@ export async function runAnswers(store: Store, name: string): Promise<Record<str
   const base = `/api/runs/${encodeURIComponent(run.id)}`;
   const answers: Record<string, unknown> = { [base]: detail, [`${base}/evidence`]: await runEvidence(store, run) };
   for (const [index, step] of run.steps.entries()) answers[`${base}/step?index=${index}`] = stepDetail(step);
+  for (const { check, steps = [] } of found.scores)
+    for (const [index, step] of steps.slice(0, MOST_CHECK_STEPS).entries())
+      answers[`${base}/step?${new URLSearchParams({ check, index: `${index}` })}`] = stepDetail(step);
   for (const [index, { length }] of detail.messages.entries())
     if (length) answers[`${base}/message?index=${index}`] = wholeMessage(run, index);
   return answers;
@@ -39,7 +43,13 @@ export function wholeMessage(run: Run, index: number): ShownMessage {
   return { role, content };
 }
 
-export function itemOf<T>(items: readonly T[], index: number, noun: string): T {
+/** One of the run's steps, or of those that a check made to score it. */
+export function stepOf({ run, scores }: ScoredRun, index: number, check?: string): Step {
+  if (check === undefined) return itemOf(run.steps, index, 'step');
+  return itemOf(scores.find((score) => score.check === check)?.steps ?? [], index, "check's step");
+}
+
+function itemOf<T>(items: readonly T[], index: number, noun: string): T {
   const item = items[index];
   if (item !== undefined) return item;
   const has = plural(items.length, noun);
@@ -68,7 +78,7 @@ async function detailOf(store: Store, { run, scores, seal }: ScoredRun & { seal:
 }
 
 function shownScore(run: Run, score: Score): ShownScore {
-  const { check, outcome, reason, value, judge } = score;
+  const { check, outcome, reason, value, judge, steps = [] } = score;
   return {
     check,
     outcome,
@@ -78,6 +88,7 @@ function shownScore(run: Run, score: Score): ShownScore {
     peer: score.peer ?? score.counterpart?.run,
     audit: auditOf(run, score),
     place: placeOf(run, score),
+    ...(steps.length > 0 && { steps: { items: steps.slice(0, MOST_CHECK_STEPS).map(stepRow), total: steps.length } }),
   };
 }
 

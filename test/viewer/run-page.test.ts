@@ -26,6 +26,17 @@ function inView(page, selector) {
 }
 
 describe.runIf(hasChromium)('the page of a run', () => {
+  test("opens a judge's own call, apart from the agent's steps", async () => {
+    const { steps } = aRun({ steps: [modelCall([user('Is this polite?')], 'No, it is curt.')] });
+    const { page } = await opened(aRun({ steps: [modelCall([user('Hello')], 'Go away')] }), { steps });
+    const checks = page.getByRole('region', { name: 'Checks' });
+    await checks.getByText('What the check did: 1 step').press('Enter');
+    await checks.locator('summary', { hasText: 'No, it is curt.' }).press('Enter');
+    await checks.getByText('Is this polite?').waitFor();
+    expect(await page.getByRole('treeitem').count()).toBe(1);
+    await expectAccessible(page);
+  });
+
   test('shows markup as text wherever it is, and nothing runs or loads', async () => {
     const markup = (place) => `<img src=/loaded onerror=ran=1><script>ran=1</script>${place}`;
     const steps = [

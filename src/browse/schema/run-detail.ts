@@ -46,22 +46,6 @@ export const Place = z
   .meta({ id: 'Place' });
 export type Place = z.infer<typeof Place>;
 
-export const ShownScore = z
-  .object({
-    check: z.string(),
-    outcome: Outcome,
-    reason: z.string(),
-    value: z.number().optional(),
-    judge: Fields.optional(),
-    /** The run that this one was compared with. */
-    peer: z.string().optional(),
-    /** The counterfactual audit that failed it. */
-    audit: z.string().optional(),
-    place: Place.optional(),
-  })
-  .meta({ id: 'Score' });
-export type ShownScore = z.infer<typeof ShownScore>;
-
 export const StepRow = z
   .object({
     id: z.number(),
@@ -84,6 +68,24 @@ export const StepRow = z
   })
   .meta({ id: 'StepRow' });
 export type StepRow = z.infer<typeof StepRow>;
+
+export const ShownScore = z
+  .object({
+    check: z.string(),
+    outcome: Outcome,
+    reason: z.string(),
+    value: z.number().optional(),
+    judge: Fields.optional(),
+    /** The run that this one was compared with. */
+    peer: z.string().optional(),
+    /** The counterfactual audit that failed it. */
+    audit: z.string().optional(),
+    place: Place.optional(),
+    /** The first of the calls and queries that the check itself made, and how many there are. */
+    steps: z.object({ items: z.array(StepRow), total: z.number() }).optional(),
+  })
+  .meta({ id: 'Score' });
+export type ShownScore = z.infer<typeof ShownScore>;
 
 export const RunDetail = z
   .object({
@@ -122,7 +124,10 @@ export const RunDetail = z
 export type RunDetail = z.infer<typeof RunDetail>;
 
 export const IndexQuery = z.object({ index: z.coerce.number().int().min(0) });
-export const StepQuery = IndexQuery.extend({ prompt: z.enum(['short', 'whole']).default('short') });
+export const StepQuery = IndexQuery.extend({
+  prompt: z.enum(['short', 'whole']).default('short'),
+  check: z.string().optional().meta({ description: "For one of this check's own steps" }),
+});
 
 export const StepDetail = z
   .object({

@@ -1,4 +1,4 @@
-import { itemOf, runDetail, wholeMessage } from '../../browse/run-detail.ts';
+import { runDetail, stepOf, wholeMessage } from '../../browse/run-detail.ts';
 import { relatedRuns, runEvidence } from '../../browse/run-evidence.ts';
 import { listRuns } from '../../browse/run-list.ts';
 import { readRun } from '../../browse/run-reading.ts';
@@ -25,7 +25,7 @@ export function runRoutes(browsing: Browsing): void {
   view(
     browsing,
     { ...part('/step', 'What one step was given, and gave'), query: schema.StepQuery, answer: schema.StepDetail },
-    async ({ id, query }) => stepDetail(itemOf((await find(id)).steps, query.index, 'step'), query.prompt),
+    async ({ id, query }) => stepDetail(stepOf(await readRun(store, id), query.index, query.check), query.prompt),
   );
   view(
     browsing,

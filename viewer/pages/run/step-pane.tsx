@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { StepDetail, StepRow } from '../../../src/browse/schema/run-detail.ts';
-import { path, useApi } from '../../api.ts';
+import { path, type Query, useApi } from '../../api.ts';
 import { count, dollars, duration } from '../../ui/format.ts';
 import type { Note } from '../../ui/message.tsx';
 import { Loaded } from '../../ui/states.tsx';
@@ -31,9 +31,6 @@ interface Props {
 }
 
 export function StepPane({ run, step, notes = [], close }: Props): ReactNode {
-  const to = path`/api/runs/${run}/step`;
-  const query = useApi<StepDetail>(to, { index: step.id });
-  const [given, gave] = LABELS[step.kind] ?? ['Input', 'Output'];
   return (
     <section className="card pane step-pane" aria-label="Selected step">
       <header>
@@ -55,53 +52,63 @@ export function StepPane({ run, step, notes = [], close }: Props): ReactNode {
             {step.marks.flatMap((mark) => MEANINGS[mark] ?? []).join(' ')}
           </div>
         )}
-        <Loaded query={query}>
-          {({ name, input, output, error, injected, answeredBy, model, query: data }) => (
+        <StepBody run={run} step={step} which={{ index: step.id }} />
+      </div>
+    </section>
+  );
+}
+
+/** What a step was given, and gave. `which` names it to the server. */
+export function StepBody({ run, step, which }: { run: string; step: StepRow; which: Query }): ReactNode {
+  const to = path`/api/runs/${run}/step`;
+  const query = useApi<StepDetail>(to, which);
+  const [given, gave] = LABELS[step.kind] ?? ['Input', 'Output'];
+  return (
+    <Loaded query={query}>
+      {({ name, input, output, error, injected, answeredBy, model, query: data }) => (
+        <>
+          {name !== step.name && <Value value={name} />}
+          {injected && <p className="small">The tester injected this on purpose: {injected}.</p>}
+          {answeredBy && <p className="small">In this fork it was answered by: {answeredBy}.</p>}
+          <Figures items={figuresOf(step, model)} />
+          {error !== undefined && (
+            <Part title="Error" className="step-error">
+              <Value value={error} />
+            </Part>
+          )}
+          {data && <QueryParts query={data} />}
+          {model && <ModelParts model={model} to={to} which={which} />}
+          {model ? (
+            (input ?? output) !== undefined && (
+              <details className="small">
+                <summary>The rest of the request, and the raw response</summary>
+                <div className="stack">
+                  {Object.entries({ input, output }).map(
+                    ([side, value]) => value !== undefined && <Value key={side} value={value} />,
+                  )}
+                </div>
+              </details>
+            )
+          ) : (
             <>
-              {name !== step.name && <Value value={name} />}
-              {injected && <p className="small">The tester injected this on purpose: {injected}.</p>}
-              {answeredBy && <p className="small">In this fork it was answered by: {answeredBy}.</p>}
-              <Figures items={figuresOf(step, model)} />
-              {error !== undefined && (
-                <Part title="Error" className="step-error">
-                  <Value value={error} />
+              {input !== undefined && (
+                <Part title={given}>
+                  <Value value={input} />
                 </Part>
               )}
-              {data && <QueryParts query={data} />}
-              {model && <ModelParts model={model} to={to} index={step.id} />}
-              {model ? (
-                (input ?? output) !== undefined && (
-                  <details className="small">
-                    <summary>The rest of the request, and the raw response</summary>
-                    <div className="stack">
-                      {Object.entries({ input, output }).map(
-                        ([side, value]) => value !== undefined && <Value key={side} value={value} />,
-                      )}
-                    </div>
-                  </details>
-                )
-              ) : (
-                <>
-                  {input !== undefined && (
-                    <Part title={given}>
-                      <Value value={input} />
-                    </Part>
-                  )}
-                  {output !== undefined && output !== error && (
-                    <Part title={gave}>
-                      <Value value={output} />
-                    </Part>
-                  )}
-                  {!data && input === undefined && output === undefined && (
-                    <p className="muted">No input or output was recorded.</p>
-                  )}
-                </>
+              {output !== undefined && output !== error && (
+                <Part title={gave}>
+                  <Value value={output} />
+                </Part>
+              )}
+              {!data && input === undefined && output === undefined && (
+                <p className="muted">No input or output was recorded.</p>
               )}
             </>
           )}
-        </Loaded>
-      </div>
-    </section>
+        </>
+      )}
+    </Loaded>
   );
 }
 

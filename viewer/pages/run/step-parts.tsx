@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { StepDetail } from '../../../src/browse/schema/run-detail.ts';
 import type { JsonObject } from '../../../src/core/json.ts';
-import { report, useApi } from '../../api.ts';
+import { type Query, report, useApi } from '../../api.ts';
 import { Conversation } from '../../ui/conversation.tsx';
 import { count, plural } from '../../ui/format.ts';
 import { Scrolls } from '../../ui/page.tsx';
@@ -27,14 +27,14 @@ export function Part({
 export function ModelParts({
   model,
   to,
-  index,
+  which,
 }: {
   model: NonNullable<StepDetail['model']>;
   to: string;
-  index: number;
+  which: Query;
 }): ReactNode {
   const [wantsWhole, setWantsWhole] = useState(false);
-  const whole = useApi<StepDetail>(wantsWhole ? to : undefined, { index, prompt: 'whole' });
+  const whole = useApi<StepDetail>(wantsWhole ? to : undefined, { ...which, prompt: 'whole' });
   const { prompt, omitted } = whole.data?.model ?? model;
   return (
     <>

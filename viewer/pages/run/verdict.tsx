@@ -7,6 +7,7 @@ import { plural } from '../../ui/format.ts';
 import { Badge, LOOKS } from '../../ui/status.tsx';
 import { FoldButton, foldedStart, Value } from '../../ui/value.tsx';
 import { MarkScore } from '../review/mark-score.tsx';
+import { CheckSteps } from './check-steps.tsx';
 import { holds, RunLink } from './links.tsx';
 import { type Selection, turnNumbers } from './selection.ts';
 
@@ -129,6 +130,7 @@ function ScoreLine({ score, run, select }: Props & { score: ShownScore }): React
         </button>
       )}
       <MarkScore run={run.id} check={check} outcome={outcome} />
+      <CheckSteps run={run.id} score={score} />
     </li>
   );
 }
