@@ -78,3 +78,10 @@ export function rateLimit(perSecond: number): MiddlewareHandler<Env> {
     await next();
   };
 }
+
+/** The name under which a request's decision or mark is sealed. */
+export function actorOf(caller: Caller | undefined): string {
+  if (caller?.name === undefined)
+    throw new Refusal(403, 'Nothing says who you are. Serve with --tokens or INQUEST_ACTOR.');
+  return caller.name;
+}

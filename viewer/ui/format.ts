@@ -1,10 +1,16 @@
-export { percent, plural } from '../../src/core/text.ts';
+import { percent, plural } from '../../src/core/text.ts';
+
+export { percent, plural };
 
 /** What stands for a figure that is not known. It is never shown as zero. */
 export const UNKNOWN = 'unknown';
 
 export function count(value: number | null | undefined): string {
   return value === null || value === undefined ? UNKNOWN : value.toLocaleString('en');
+}
+
+export function intervalText([low, high]: [number, number]): string {
+  return `${percent(low)} to ${percent(high)}`;
 }
 
 export function dollars(value: number | null | undefined): string {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Fields, Outcome, Value } from './common.ts';
 
-export const AGAIN_COMMANDS = ['drift', 'replay', 'explain'] as const;
+const AGAIN_COMMANDS = ['drift', 'replay', 'explain'] as const;
 export type AgainCommand = (typeof AGAIN_COMMANDS)[number];
 
 /** Null where it could not be compared. */

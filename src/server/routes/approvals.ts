@@ -2,8 +2,7 @@ import { createRoute, z } from '@hono/zod-openapi';
 import { Decision } from '../../browse/schema/review.ts';
 import { decide } from '../../gate/decide.ts';
 import { decisionText } from '../../gate/sign-off.ts';
-import { Refusal } from '../../ingest/http-body.ts';
-import { needs } from '../access.ts';
+import { actorOf, needs } from '../access.ts';
 import type { App, ServerContext } from '../context.ts';
 import { IdParam, json, REFUSALS, smallJson } from '../schema.ts';
 
@@ -24,8 +23,7 @@ export function approvalRoutes(app: App, { store }: ServerContext): void {
     },
   });
   app.openapi(route, async (c) => {
-    const actor = c.get('caller')?.name;
-    if (actor === undefined) throw new Refusal(403, 'Nothing says who you are. Serve with --tokens or INQUEST_ACTOR.');
+    const actor = actorOf(c.get('caller'));
     const request = { ...c.req.valid('json'), experiment: c.req.valid('param').id, actor };
     const { recorded, decision } = await decide(store, request);
     if (recorded) return c.json(decision, 201);

@@ -3,8 +3,7 @@ import { review } from '../../browse/review.ts';
 import { Mark, MarkRequest, Review, SignOffChoice } from '../../browse/schema/review.ts';
 import { signOffChoice } from '../../browse/sign-off-choice.ts';
 import { markScore } from '../../gate/mark.ts';
-import { Refusal } from '../../ingest/http-body.ts';
-import { needs } from '../access.ts';
+import { actorOf, needs } from '../access.ts';
 import { type Browsing, view } from '../browsing.ts';
 import { IdParam, json, REFUSALS, smallJson } from '../schema.ts';
 
@@ -42,8 +41,7 @@ function markRoutes(browsing: Browsing): void {
     responses: { 201: json('It is sealed', Mark), ...REFUSALS },
   });
   app.openapi(route, async (c) => {
-    const actor = c.get('caller')?.name;
-    if (actor === undefined) throw new Refusal(403, 'Nothing says who you are. Serve with --tokens or INQUEST_ACTOR.');
+    const actor = actorOf(c.get('caller'));
     return c.json(await markScore(store, { ...c.req.valid('json'), run: c.req.valid('param').id, actor }), 201);
   });
 }

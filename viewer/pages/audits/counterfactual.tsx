@@ -4,9 +4,9 @@ import type { CounterfactualAudit, FlippedPair } from '../../../src/browse/schem
 import type { Page as PageOf } from '../../../src/browse/schema/common.ts';
 import { PAIRS_AT_A_TIME } from '../../../src/browse/schema/report.ts';
 import { path, useApi } from '../../api.ts';
-import { RunLink } from '../../pages/run/links.tsx';
 import { Command } from '../../ui/command.tsx';
 import { count, dateTime, plural, shortId } from '../../ui/format.ts';
+import { RunLink } from '../../ui/links.tsx';
 import { ROLES } from '../../ui/message.tsx';
 import { Card, Page } from '../../ui/page.tsx';
 import { Loaded } from '../../ui/states.tsx';

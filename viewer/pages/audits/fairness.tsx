@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { FairnessDetail, Grouping, GroupRate } from '../../../src/browse/schema/audits.ts';
 import { useParam } from '../../ui/filters.ts';
-import { count, percent } from '../../ui/format.ts';
+import { count, intervalText, percent } from '../../ui/format.ts';
 import { Card, Scrolls } from '../../ui/page.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { RateChart } from './rate-chart.tsx';
@@ -89,7 +89,7 @@ function RateCells({ of: { rate, interval, selected, count: rows, status } }: { 
       <td>{RESULTS[status]}</td>
       <td>
         {rate === null ? rows > 0 ? 'Too few to judge' : 'No rows' : <strong>{percent(rate)}</strong>}{' '}
-        {interval && <span className="muted">({interval.map(percent).join(' to ')})</span>}
+        {interval && <span className="muted">({intervalText(interval)})</span>}
       </td>
       <td className="muted">{rows > 0 && `${count(selected)} of ${count(rows)}`}</td>
     </>

@@ -3,8 +3,8 @@ import { Link } from 'react-router';
 import type { Capped, ExperimentDetail, GroupRate } from '../../../src/browse/schema/experiments.ts';
 import { address, type Query, report } from '../../api.ts';
 import { count, percent, UNKNOWN } from '../../ui/format.ts';
+import { RunLink } from '../../ui/links.tsx';
 import { Card } from '../../ui/page.tsx';
-import { RunLink } from '../run/links.tsx';
 import { GRID_ID } from './grid.tsx';
 import { caseLabel, LeftOut, RateBar } from './parts.tsx';
 

@@ -8,10 +8,10 @@ import type {
 import { path, report, useApi } from '../../api.ts';
 import { useParam } from '../../ui/filters.ts';
 import { count, dateTime, plural, shortId } from '../../ui/format.ts';
+import { RunLink } from '../../ui/links.tsx';
 import { Card, Page } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Badge, Callout, LOOKS } from '../../ui/status.tsx';
-import { RunLink } from '../run/links.tsx';
 import { Differences, PairedTest } from './differences.tsx';
 import { CRUMBS, LeftOut, Reasons } from './parts.tsx';
 

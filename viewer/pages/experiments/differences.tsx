@@ -3,9 +3,9 @@ import type { Capped, ExperimentComparison, ExperimentRow } from '../../../src/b
 import { pValue } from '../../../src/gate/objection.ts';
 import { path } from '../../api.ts';
 import { count, dollars, duration, percent, plural, shortId, UNKNOWN } from '../../ui/format.ts';
+import { LinkIfHeld, RunLink } from '../../ui/links.tsx';
 import { Card, Scrolls } from '../../ui/page.tsx';
-import { RunLink } from '../run/links.tsx';
-import { LinkIfHeld, VerdictBadge } from './parts.tsx';
+import { VerdictBadge } from './parts.tsx';
 
 interface Props {
   comparison: ExperimentComparison;
@@ -102,7 +102,7 @@ export function Differences({ comparison }: Props): ReactNode {
     ['Model', model || <span className="muted">{UNKNOWN}</span>],
     ...cases.map(([how, list]): [string, ReactNode] => [`${how} cases`, <Cases key={how} list={list} />]),
   ];
-  if (cases.length === 0) rows.push(['Cases', 'The same']);
+  if (cases.length === 0) rows.push(['Cases', 'Same']);
   return (
     <Card title="What differs">
       <dl className="what-differs">
@@ -123,7 +123,7 @@ function more({ items, total }: Capped<unknown>): ReactNode {
 
 function Lines({ lines }: { lines: Capped<string> | null }): ReactNode {
   if (!lines) return <span className="muted">{UNKNOWN}</span>;
-  if (lines.total === 0) return 'The same';
+  if (lines.total === 0) return 'Same';
   return (
     <>
       {lines.items.map((line) => (

@@ -2,15 +2,25 @@ import { type ReactNode, useEffect } from 'react';
 import { Link, useParams } from 'react-router';
 import type { ExperimentDetail } from '../../../src/browse/schema/experiments.ts';
 import { address, path, queries, report, useApi } from '../../api.ts';
-import { count, dateTime, dollars, duration, percent, plural, shortId, UNKNOWN } from '../../ui/format.ts';
+import {
+  count,
+  dateTime,
+  dollars,
+  duration,
+  intervalText,
+  percent,
+  plural,
+  shortId,
+  UNKNOWN,
+} from '../../ui/format.ts';
+import { holds } from '../../ui/links.tsx';
 import { Card, Page, Stats } from '../../ui/page.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Badge, LOOKS } from '../../ui/status.tsx';
 import { SignOff } from '../review/sign-off.tsx';
-import { holds } from '../run/links.tsx';
 import { Breakdowns } from './breakdowns.tsx';
 import { CaseGrid } from './grid.tsx';
-import { CRUMBS, intervalText, VerdictBadge } from './parts.tsx';
+import { CRUMBS, VerdictBadge } from './parts.tsx';
 import { Trend } from './trend.tsx';
 import { Verdict } from './verdict.tsx';
 

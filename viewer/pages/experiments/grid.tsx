@@ -1,19 +1,18 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import type { ReactNode } from 'react';
 import { Link, useSearchParams } from 'react-router';
 import type { CaseRow, ExperimentDetail } from '../../../src/browse/schema/experiments.ts';
 import { address, path, report, usePages } from '../../api.ts';
-import { useParam } from '../../ui/filters.ts';
+import { useParam, useTypedParam } from '../../ui/filters.ts';
 import { count, plural } from '../../ui/format.ts';
+import { RunLink } from '../../ui/links.tsx';
 import { Card } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Badge, LOOKS } from '../../ui/status.tsx';
 import { type Column, VirtualTable } from '../../ui/virtual-table.tsx';
-import { RunLink } from '../run/links.tsx';
 
 export const GRID_ID = 'cases';
 /** More columns of runs than this leave no room for a reason. */
 const MOST_BESIDE_WHY = 4;
-const TYPING_MS = 200;
 const FILTERS = ['show', 'category', 'check', 'search'];
 
 const CASE: Column<CaseRow> = {
@@ -163,24 +162,16 @@ function Choice({
   );
 }
 
-/** The URL follows what is typed a moment later, as it changes too slowly to hold a field's text. */
 function Search(): ReactNode {
-  const [search, setSearch] = useParam('search');
-  const [typed, setTyped] = useState<string>();
-  useEffect(() => {
-    if (typed === undefined) return;
-    if (typed === search) return setTyped(undefined);
-    const timer = setTimeout(() => setSearch(typed), TYPING_MS);
-    return () => clearTimeout(timer);
-  }, [typed, search, setSearch]);
+  const [search, setSearch] = useTypedParam('search');
   return (
     <input
       type="search"
       aria-label="Find a case"
       placeholder="Find a case"
       maxLength={500}
-      value={typed ?? search}
-      onChange={({ target }) => setTyped(target.value)}
+      value={search}
+      onChange={({ target }) => setSearch(target.value)}
     />
   );
 }

@@ -4,11 +4,11 @@ import type { Capped, ExperimentRow } from '../../../src/browse/schema/experimen
 import { path, useApi, usePages } from '../../api.ts';
 import { Command } from '../../ui/command.tsx';
 import { useParam } from '../../ui/filters.ts';
-import { count, dateTime, percent, shortId, UNKNOWN } from '../../ui/format.ts';
+import { count, dateTime, intervalText, percent, shortId, UNKNOWN } from '../../ui/format.ts';
 import { Card, Page } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { type Column, VirtualTable } from '../../ui/virtual-table.tsx';
-import { intervalText, isUnfinished, RateBar, sentence, VerdictBadge } from './parts.tsx';
+import { isUnfinished, RateBar, sentence, VerdictBadge } from './parts.tsx';
 
 const COLUMNS: Column<ExperimentRow>[] = [
   { key: 'verdict', head: 'Verdict', className: 'wide-only', cell: (row) => <VerdictBadge row={row} /> },

@@ -1,18 +1,11 @@
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import type { Capped, ExperimentRow } from '../../../src/browse/schema/experiments.ts';
-import { count, percent } from '../../ui/format.ts';
+import { count } from '../../ui/format.ts';
 import { Badge } from '../../ui/status.tsx';
-import { holds } from '../run/links.tsx';
 
 const KINDS = { explore: 'Search', audit: 'Audit', import: 'Not scored', suite: undefined };
 
 export const CRUMBS = [{ to: '/experiments', label: 'Experiments' }];
-
-/** A link, or in a report that does not hold its page, the same without one. */
-export function LinkIfHeld({ to, children }: { to: string; children: ReactNode }): ReactNode {
-  return holds(to) ? <Link to={to}>{children}</Link> : <span>{children}</span>;
-}
 
 /** A bare number would not read as a case's name, nor be much to click on. */
 export function caseLabel(name: string): string {
@@ -33,7 +26,7 @@ export function VerdictBadge({ row }: { row: ExperimentRow }): ReactNode {
 
 /** A reason may also begin with a check's name, whose case must stay. */
 const PLAIN_START =
-  /^(an?|the|only|its?|no|not|nothing|this|what|category|case|cost|latency|sign-off|imported|approved|rejected) /;
+  /^(an?|the|only|its?|no|not|nothing|this|what|category|case|cost|latency|sign-off|imported|approved|rejected|someone) /;
 
 export function sentence(reason: string): string {
   return PLAIN_START.test(reason) ? reason.charAt(0).toUpperCase() + reason.slice(1) : reason;
@@ -57,10 +50,6 @@ export function Reasons({ reasons }: { reasons: string[] }): ReactNode {
       </details>
     </>
   );
-}
-
-export function intervalText([low, high]: [number, number]): string {
-  return `${percent(low)} to ${percent(high)}`;
 }
 
 /** A rate on a scale from 0 to 1, with its interval if it has one. The figures always stand beside it. */

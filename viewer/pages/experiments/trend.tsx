@@ -4,12 +4,11 @@ import { Area, CartesianGrid, ComposedChart, Line, ReferenceLine, Tooltip, XAxis
 import type { ExperimentDetail, ExperimentHistory, ExperimentRow } from '../../../src/browse/schema/experiments.ts';
 import { path, useApi } from '../../api.ts';
 import { AXIS, Chart, GRID, series, TOOLTIP } from '../../ui/chart.tsx';
-import { dateTime, percent, plural } from '../../ui/format.ts';
+import { dateTime, intervalText, percent, plural } from '../../ui/format.ts';
+import { holds } from '../../ui/links.tsx';
 import { Card } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { LOOKS } from '../../ui/status.tsx';
-import { holds } from '../run/links.tsx';
-import { intervalText } from './parts.tsx';
 
 const DAY_MS = 86_400_000;
 

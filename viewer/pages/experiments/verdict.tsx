@@ -3,9 +3,9 @@ import type { ExperimentDetail } from '../../../src/browse/schema/experiments.ts
 import { path, report } from '../../api.ts';
 import { Command } from '../../ui/command.tsx';
 import { count, dateTime, plural } from '../../ui/format.ts';
+import { LinkIfHeld, RunLink } from '../../ui/links.tsx';
 import { Badge, Callout, LOOKS } from '../../ui/status.tsx';
-import { RunLink } from '../run/links.tsx';
-import { caseLabel, isUnfinished, LinkIfHeld, Reasons } from './parts.tsx';
+import { caseLabel, isUnfinished, Reasons } from './parts.tsx';
 
 /** Nothing says that a process has stopped, so a run that began this recently stands for one that has not. */
 const RECENT_MS = 5 * 60_000;

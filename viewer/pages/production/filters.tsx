@@ -1,12 +1,11 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useSearchParams } from 'react-router';
 import type { RunFilters } from '../../../src/browse/schema/production.ts';
 import { useApi } from '../../api.ts';
-import { useParam } from '../../ui/filters.ts';
+import { useParam, useTypedParam } from '../../ui/filters.ts';
 import { Empty } from '../../ui/states.tsx';
 import { LOOKS } from '../../ui/status.tsx';
 
-const TYPING_MS = 250;
 /** The API's name for each filter in the URL. */
 const FILTERS = { search: 'search', outcome: 'status', service: 'name', model: 'model' };
 
@@ -63,14 +62,7 @@ export function ListFilters({ children }: { children?: ReactNode }): ReactNode {
 }
 
 function SearchBox(): ReactNode {
-  const [search, setSearch] = useParam('search');
-  const [typed, setTyped] = useState<string>();
-  useEffect(() => {
-    if (typed === undefined) return;
-    if (typed === search) return setTyped(undefined);
-    const timer = setTimeout(() => setSearch(typed), TYPING_MS);
-    return () => clearTimeout(timer);
-  }, [typed, search, setSearch]);
+  const [search, setSearch] = useTypedParam('search');
   return (
     <label className="field search-box">
       Search
@@ -78,8 +70,8 @@ function SearchBox(): ReactNode {
         type="search"
         maxLength={500}
         placeholder="Words, a tool or an id"
-        value={typed ?? search}
-        onChange={({ target }) => setTyped(target.value)}
+        value={search}
+        onChange={({ target }) => setSearch(target.value)}
       />
     </label>
   );

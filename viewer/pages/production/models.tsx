@@ -5,7 +5,7 @@ import type { Production } from '../../../src/browse/schema/production.ts';
 import { address } from '../../api.ts';
 import { AXIS, Chart, series, TOOLTIP } from '../../ui/chart.tsx';
 import { useParam } from '../../ui/filters.ts';
-import { count, dateTime, percent, UNKNOWN } from '../../ui/format.ts';
+import { count, dateTime, intervalText, percent, UNKNOWN } from '../../ui/format.ts';
 import { Card, Scrolls } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { periodName, timeAxis, useOverview } from './overview.ts';
@@ -63,9 +63,7 @@ function Versions({ overview: { models, moreModels } }: { overview: Production }
                 <td className="number">
                   {passRate ? percent(passRate.rate) : UNKNOWN}{' '}
                   {passRate && (
-                    <span className="small muted wide-only">
-                      ({percent(passRate.low)} to {percent(passRate.high)})
-                    </span>
+                    <span className="small muted wide-only">({intervalText([passRate.low, passRate.high])})</span>
                   )}
                 </td>
                 <td className="number">{dateTime(firstSeen)}</td>

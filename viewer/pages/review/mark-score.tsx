@@ -4,7 +4,7 @@ import { type ReactNode, useRef, useState } from 'react';
 import type { Mark, MarkRequest } from '../../../src/browse/schema/review.ts';
 import { path, queries, report, request, useApi, useSession } from '../../api.ts';
 import { dateTime } from '../../ui/format.ts';
-import { takeFocus } from './focus.ts';
+import { ReviewForm, takeFocus } from './form.tsx';
 
 type Outcome = Mark['outcome'];
 
@@ -83,12 +83,11 @@ function MarkForm({ to, check, seen, isRight, close }: FormProps): ReactNode {
     onSettled: () => queries.invalidateQueries({ queryKey: ['api'] }),
   });
   return (
-    <form
-      className="stack review-form"
-      onKeyDown={({ key }) => key === 'Escape' && close()}
-      onSubmit={(event) => {
-        event.preventDefault();
-        const fields = new FormData(event.currentTarget);
+    <ReviewForm
+      action={isRight ? 'Save as right' : `Save as wrong${implied ? `: it should ${implied}` : ''}`}
+      sending={send}
+      cancel={close}
+      submit={(fields) => {
         const expected = implied ?? (fields.get('expected') as Outcome);
         send.mutate({ check, outcome: seen, expected, note: String(fields.get('note')) }, { onSuccess: close });
       }}
@@ -107,19 +106,6 @@ function MarkForm({ to, check, seen, isRight, close }: FormProps): ReactNode {
         Note (optional)
         <input name="note" maxLength={10_000} autoComplete="off" ref={implied && takeFocus} />
       </label>
-      <div className="row">
-        <button type="submit" className="primary" disabled={send.isPending}>
-          {isRight ? 'Save as right' : `Save as wrong${implied ? `: it should ${implied}` : ''}`}
-        </button>
-        <button type="button" onClick={close}>
-          Cancel
-        </button>
-      </div>
-      {send.error && (
-        <p role="alert" className="bad">
-          {send.error.message}
-        </p>
-      )}
-    </form>
+    </ReviewForm>
   );
 }

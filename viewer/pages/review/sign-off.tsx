@@ -6,7 +6,7 @@ import { path, queries, report, request, useApi, useSession } from '../../api.ts
 import { dateTime } from '../../ui/format.ts';
 import { Loaded } from '../../ui/states.tsx';
 import { Badge } from '../../ui/status.tsx';
-import { takeFocus } from './focus.ts';
+import { ReviewForm, takeFocus } from './form.tsx';
 
 type Verdict = Decision['verdict'];
 
@@ -68,13 +68,11 @@ function Choice({ experiment, decision: earlier, allowed, obstacle }: SignOffCho
     send.reset();
   };
   return (
-    <form
-      className="stack review-form"
-      onKeyDown={({ key }) => key === 'Escape' && cancel()}
-      onSubmit={(event) => {
-        event.preventDefault();
-        send.mutate(String(new FormData(event.currentTarget).get('reason')));
-      }}
+    <ReviewForm
+      action={isApproval ? 'Confirm approval' : 'Confirm rejection'}
+      sending={send}
+      cancel={cancel}
+      submit={(fields) => send.mutate(String(fields.get('reason')))}
     >
       <p>
         <strong>
@@ -86,19 +84,6 @@ function Choice({ experiment, decision: earlier, allowed, obstacle }: SignOffCho
         {isApproval ? 'Reason (optional)' : 'Reason'}
         <textarea name="reason" rows={2} maxLength={10_000} required={!isApproval} ref={takeFocus} />
       </label>
-      <div className="row">
-        <button type="submit" className="primary" disabled={send.isPending}>
-          {isApproval ? 'Confirm approval' : 'Confirm rejection'}
-        </button>
-        <button type="button" onClick={cancel}>
-          Cancel
-        </button>
-      </div>
-      {send.error && (
-        <p role="alert" className="bad">
-          {send.error.message}
-        </p>
-      )}
-    </form>
+    </ReviewForm>
   );
 }

@@ -4,11 +4,11 @@ import type { RelatedRuns, RunDetail, RunEvidence } from '../../../src/browse/sc
 import { path, report, useApi } from '../../api.ts';
 import { Command } from '../../ui/command.tsx';
 import { count, dateTime, plural, shortId } from '../../ui/format.ts';
+import { RunLink } from '../../ui/links.tsx';
 import { Card } from '../../ui/page.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { Value } from '../../ui/value.tsx';
-import { RunLink } from './links.tsx';
 import { SealCard } from './seal.tsx';
 
 const REPLAYABLE: Record<RunDetail['replayable'], string> = {

@@ -4,11 +4,11 @@ import { Link, Navigate, useLocation, useParams } from 'react-router';
 import type { RunDetail } from '../../../src/browse/schema/run-detail.ts';
 import { ApiError, path, report, useApi } from '../../api.ts';
 import { count, dateTime, dollars, duration, shortId } from '../../ui/format.ts';
+import { holds, RunLink } from '../../ui/links.tsx';
 import { Page, Tabs } from '../../ui/page.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Badge, Callout } from '../../ui/status.tsx';
 import { Figures } from './figures.tsx';
-import { holds, RunLink } from './links.tsx';
 import { SealBadge, Unreadable } from './seal.tsx';
 
 const TABS = {

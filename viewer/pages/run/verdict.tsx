@@ -4,11 +4,11 @@ import type { Place, RunDetail, ShownScore } from '../../../src/browse/schema/ru
 import { AGENT_CHECK } from '../../../src/core/score.ts';
 import { path } from '../../api.ts';
 import { plural } from '../../ui/format.ts';
+import { holds, RunLink } from '../../ui/links.tsx';
 import { Badge, LOOKS } from '../../ui/status.tsx';
 import { FoldButton, foldedStart, Value } from '../../ui/value.tsx';
 import { MarkScore } from '../review/mark-score.tsx';
 import { CheckSteps } from './check-steps.tsx';
-import { holds, RunLink } from './links.tsx';
 import { type Selection, turnNumbers } from './selection.ts';
 
 /** More than these would push the conversation off the screen. */
