@@ -4,7 +4,11 @@ import { useSession } from '../api.ts';
 
 /** An `inquest` command to paste, aimed at the store on show. */
 export function Command({ words }: { words: string[] }): ReactNode {
-  const text = `inquest ${words.map(shellWord).join(' ')}${useSession().data?.storeFlag ?? ''}`;
+  return <Snippet text={`inquest ${words.map(shellWord).join(' ')}${useSession().data?.storeFlag ?? ''}`} />;
+}
+
+/** Anything to paste into a shell. */
+export function Snippet({ text }: { text: string }): ReactNode {
   const [copied, setCopied] = useState<string>();
   return (
     <div className="command">

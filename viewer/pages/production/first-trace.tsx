@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { hasToken } from '../../api.ts';
-import { Command } from '../../ui/command.tsx';
+import { Command, Snippet } from '../../ui/command.tsx';
 import { Card } from '../../ui/page.tsx';
 
 export function FirstTrace(): ReactNode {
@@ -17,11 +17,11 @@ export function FirstTrace(): ReactNode {
         Point your application's OpenTelemetry exporter at this server. A trace shows here by itself once it has been
         quiet, by default for 10 seconds.{hasToken() && ' TOKEN is a token with the role "ingest".'}
       </p>
-      <pre className="snippet">{settings.join('\n')}</pre>
+      <Snippet text={settings.join('\n')} />
       <p>Or send one by hand:</p>
-      <pre className="snippet">
-        {`curl ${location.origin}/v1/traces${authorization} -H 'content-type: application/json' -d '${trace}'`}
-      </pre>
+      <Snippet
+        text={`curl ${location.origin}/v1/traces${authorization} -H 'content-type: application/json' -d '${trace}'`}
+      />
       <p>To check each run as it arrives, and be alerted when the service changes, start the server with a suite:</p>
       <Command words={['serve', '--monitor', 'suite.yaml']} />
     </Card>
