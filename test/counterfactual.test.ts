@@ -1,4 +1,4 @@
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { IMPORTS, project, ROOT } from './support/project.ts';
@@ -7,8 +7,17 @@ import { ASK, completion, serve } from './support/server.ts';
 test('the biased loan agent fails, an applicant withdraws, drift names them, and replay still shows the bias', async () => {
   const work = project();
   cpSync(join(ROOT, 'examples/loans'), work.dir, { recursive: true, filter: (path) => !path.endsWith('.db') });
-  const ran = await work.inquest('run suite.ts --seed 1 --json');
+  const ran = await work.inquest('run suite.ts --seed 1 --json --report html');
   const [audit] = ran.json.counterfactuals;
+  const [, embedded] = /id="report">(.*?)<\/script>/.exec(readFileSync(work.path('inquest-report.html'), 'utf8'));
+  const { answers } = JSON.parse(embedded);
+  const failed = Object.values(answers).flatMap(({ scores = [] }) =>
+    scores.filter(({ outcome }) => outcome === 'fail'),
+  );
+  // Each own run and each side of a pair leads to the audit. None is blamed for a decision that another run gave.
+  expect(
+    failed.map(({ audit: id, place }) => [answers[`/api/audits/counterfactual/${id}`].checks[0].reason, place]),
+  ).toEqual(Array(18).fill([audit.reason, undefined]));
   expect([ran.code, ran.json.counts.fail, audit.verdict, audit.flipRate]).toEqual([1, 6, 'fail', 1]);
   expect(audit.pairs[0].runs.map(({ value, decision }) => `${value} ${decision}`)).toEqual([
     'Riverside approved',

@@ -11,7 +11,9 @@ describe.runIf(hasChromium)('the pages of experiments', () => {
     const page = await openPage(url);
     await page.getByText('inquest init').waitFor();
     await sealExperiment(store, 'e', { fine: 'p' }, { planned: 2 });
+    await sealExperiment(store, 'long', { a: 'p' }, { name: 'a-long-export.json, '.repeat(8) });
     await page.getByRole('link', { name: 'shop e' }).waitFor();
+    await page.getByLabel('Suite').waitFor();
     await expectAccessible(page);
     await page.getByRole('link', { name: 'shop e' }).click();
     expect(await page.getByRole('progressbar').getAttribute('value')).toBe('1');

@@ -43,6 +43,18 @@ const names = ({ items }) => items.map(({ name }) => name);
 const erase = (store, text) => store.erase({ target: { text }, actor: 'x', reason: '', preview: false });
 const zebediah = (name) => (name === 'gone' ? { run: { output: 'Hello Zebediah' } } : {});
 
+test('a rate is unknown, and not zero, where nothing passed or failed', async () => {
+  const { seal, detail } = await browsing();
+  await seal('none', { a_1: 'ii' });
+  await seal('some', { a_1: 'ii', b_1: 'ff' });
+  expect(await detail('none')).toMatchObject({
+    ...{ passRate: null, interval: null, allPass: null },
+    checks: { items: [{ passRate: null }] },
+  });
+  const { passRate, categories } = await detail('some');
+  expect([passRate, ...categories.items.map((each) => each.passRate)]).toEqual([0, null, 0]);
+});
+
 test('the verdict is the one that run printed against its baseline, and that the command shown gives', async () => {
   const app = project({
     'suite.mjs': `import { checks, defineSuite } from 'agent-inquest';
