@@ -75,9 +75,7 @@ function queryDetail(step: Step, { result, changes }: Query): StepDetail['query'
 
 function modelDetail(step: Step, call: ModelCall, extent: 'short' | 'whole'): NonNullable<StepDetail['model']> {
   const { requested, answered, firstTokenMs, usage } = call;
-  const request = objectOf(parsed(objectOf(step.input).body) ?? step.input);
-  const instructions = chatMessages(request.instructions ?? request.systemInstruction, 'system');
-  const prompt = [...instructions.map((each) => ({ ...each, role: 'system' as const })), ...promptOf(step)];
+  const prompt = step.kind === 'judge' ? judgePrompt(step) : agentPrompt(step);
   const omitted = extent === 'whole' ? 0 : Math.max(0, prompt.length - 1 - PROMPT_END);
   return {
     ...{ requested, answered, firstTokenMs, finish: call.choices[0]?.finish ?? null },
@@ -87,6 +85,21 @@ function modelDetail(step: Step, call: ModelCall, extent: 'short' | 'whole'): No
     omitted,
     replies: replyOf(call).map(shown),
   };
+}
+
+function agentPrompt(step: Step): ChatMessage[] {
+  const request = objectOf(parsed(objectOf(step.input).body) ?? step.input);
+  const instructions = chatMessages(request.instructions ?? request.systemInstruction, 'system');
+  return [...instructions.map((each) => ({ ...each, role: 'system' as const })), ...promptOf(step)];
+}
+
+function judgePrompt({ input }: Step): ChatMessage[] {
+  const { system, prompt } = objectOf(input);
+  if (typeof system !== 'string' || typeof prompt !== 'string') return [];
+  return [
+    { role: 'system', content: system },
+    { role: 'user', content: prompt },
+  ];
 }
 
 function shown({ role, content, reasoning, calls = [] }: ChatMessage): ShownMessage {

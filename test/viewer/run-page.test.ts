@@ -27,12 +27,14 @@ function inView(page, selector) {
 
 describe.runIf(hasChromium)('the page of a run', () => {
   test("opens a judge's own call, apart from the agent's steps", async () => {
-    const { steps } = aRun({ steps: [modelCall([user('Is this polite?')], 'No, it is curt.')] });
+    const input = { system: 'Is this polite?', prompt: 'Go away' };
+    const { steps } = aRun({ steps: [modelCall([], 'No, it is curt.', { kind: 'judge', input })] });
     const { page } = await opened(aRun({ steps: [modelCall([user('Hello')], 'Go away')] }), { steps });
     const checks = page.getByRole('region', { name: 'Checks' });
     await checks.getByText('What the check did: 1 step').press('Enter');
     await checks.locator('summary', { hasText: 'No, it is curt.' }).press('Enter');
-    await checks.getByText('Is this polite?').waitFor();
+    await checks.getByRole('region', { name: 'Prompt' }).getByText('Is this polite?').waitFor();
+    expect(await checks.getByRole('region', { name: 'Reply' }).innerText()).toMatch(/^Judge/);
     expect(await page.getByRole('treeitem').count()).toBe(1);
     await expectAccessible(page);
   });

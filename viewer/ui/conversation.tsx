@@ -11,6 +11,7 @@ interface Props {
   messages: readonly ShownMessage[];
   /** Names it for a screen reader. */
   label?: string;
+  answerer?: string | undefined;
   /** The position of a message to mark and bring into view, and what the mark says. */
   marked?: number | null | undefined;
   markLabel?: string;
@@ -66,6 +67,7 @@ export function Conversation(props: Props): ReactNode {
           >
             <Message
               message={messages[index] as ShownMessage}
+              answerer={props.answerer}
               notes={notesOf(index)}
               action={props.action?.(index)}
               wholeAt={props.wholeAt?.(index)}

@@ -17,6 +17,8 @@ export interface Note {
 
 interface Props {
   message: ShownMessage;
+  /** Who answers, where that is not the agent. */
+  answerer?: string | undefined;
   notes?: Note[] | undefined;
   /** At the end of its heading. */
   action?: ReactNode;
@@ -26,7 +28,7 @@ interface Props {
   wholeAt?: string | undefined;
 }
 
-export function Message({ message, notes = [], action, open, toggle, wholeAt }: Props): ReactNode {
+export function Message({ message, answerer, notes = [], action, open, toggle, wholeAt }: Props): ReactNode {
   const { role, length, reasoning, calls = [] } = message;
   const whole = useApi<ShownMessage>(open && length ? wholeAt : undefined);
   const content = whole.data?.content ?? message.content;
@@ -39,7 +41,7 @@ export function Message({ message, notes = [], action, open, toggle, wholeAt }: 
   return (
     <div className={`message from-${role}${first ? ` noted tone-${LOOKS[first.outcome].tone}` : ''}`}>
       <div className="message-head">
-        <strong>{ROLES[role]}</strong>
+        <strong>{(role === 'assistant' && answerer) || ROLES[role]}</strong>
         {notes.map(({ outcome, label }) => (
           <Badge key={label} status={outcome} label={label} />
         ))}

@@ -77,7 +77,9 @@ export function StepBody({ run, step, which }: { run: string; step: StepRow; whi
             </Part>
           )}
           {data && <QueryParts query={data} />}
-          {model && <ModelParts model={model} to={to} which={which} />}
+          {model && (
+            <ModelParts model={model} to={to} which={which} answerer={step.kind === 'judge' ? 'Judge' : undefined} />
+          )}
           {model ? (
             (input ?? output) !== undefined && (
               <details className="small">

@@ -28,10 +28,12 @@ export function ModelParts({
   model,
   to,
   which,
+  answerer,
 }: {
   model: NonNullable<StepDetail['model']>;
   to: string;
   which: Query;
+  answerer: string | undefined;
 }): ReactNode {
   const [wantsWhole, setWantsWhole] = useState(false);
   const whole = useApi<StepDetail>(wantsWhole ? to : undefined, { ...which, prompt: 'whole' });
@@ -40,7 +42,7 @@ export function ModelParts({
     <>
       <Part title="Reply">
         {model.replies.length > 0 ? (
-          <Conversation label="Reply" messages={model.replies} />
+          <Conversation label="Reply" messages={model.replies} answerer={answerer} />
         ) : (
           <p className="muted">None was recorded.</p>
         )}
