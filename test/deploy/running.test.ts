@@ -103,6 +103,13 @@ describe.runIf(hasPrograms(...PROGRAMS) && hasServer('postgres'))("what the Dock
     expect(['app/suite.ts', 'app/.env', 'opt/inquest/src'].filter(holds)).toEqual(['app/suite.ts']);
   });
 
+  test.each(['server', 'worker'])('before the migration the %s exits, to be started again', async (name) => {
+    expect(await startPod(await newSite(), pods()[name]).done).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('inquest migrate'),
+    });
+  });
+
   describe.each(['Compose', 'Kubernetes'])('with the commands of %s', (platform) => {
     test('the server is healthy, is not root, takes a trace only with a token, and seals it on SIGTERM', async () => {
       const { site, start } = await migrated(platform);
