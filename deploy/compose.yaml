@@ -6,7 +6,7 @@ x-inquest: &inquest
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
-  security_opt: ['no-new-privileges:true']
+  security_opt: ["no-new-privileges:true"]
 
 x-store: &store
   INQUEST_STORE: postgres://inquest@postgres:5432/inquest
@@ -23,7 +23,7 @@ services:
     volumes:
       - postgres:/var/lib/postgresql/data
       - ./create-role.sql:/docker-entrypoint-initdb.d/create-role.sql:ro
-    ports: ['127.0.0.1:5432:5432']
+    ports: ["127.0.0.1:5432:5432"]
     shm_size: 256m
     healthcheck:
       # Over TCP, as the server that runs create-role.sql listens on a socket only.
@@ -48,7 +48,7 @@ services:
     volumes:
       # The folder, since a mounted file would not show a revocation that an editor saved as a new file.
       - { type: bind, source: ./tokens, target: /etc/inquest, read_only: true, bind: { create_host_path: false } }
-    ports: ['127.0.0.1:4318:4318']
+    ports: ["127.0.0.1:4318:4318"]
     depends_on:
       migrate: { condition: service_completed_successfully }
     stop_grace_period: 30s
@@ -57,7 +57,7 @@ services:
   worker:
     <<: *inquest
     image: ${AGENT_IMAGE:-my-agent}
-    command: [worker, '${SUITE:-fixed.suite.ts}', --concurrency, '8']
+    command: [worker, "${SUITE:-fixed.suite.ts}", --concurrency, "8"]
     environment:
       <<: *store
       # Empty for the queue in PostgreSQL.
@@ -76,15 +76,15 @@ services:
     command:
       - valkey-server
       - --port
-      - '6379'
+      - "6379"
       - --requirepass
       - ${VALKEY_PASSWORD:?set it in deploy/.env}
       - --appendonly
-      - 'yes'
+      - "yes"
       - --maxmemory-policy
       - noeviction
-    volumes: ['valkey:/data']
-    ports: ['127.0.0.1:6379:6379']
+    volumes: ["valkey:/data"]
+    ports: ["127.0.0.1:6379:6379"]
     restart: unless-stopped
 
 volumes:

@@ -4,7 +4,7 @@ kind: CronJob
 metadata:
   name: inquest-canary
 spec:
-  schedule: '*/15 * * * *'
+  schedule: "*/15 * * * *"
   timeZone: Etc/UTC
   concurrencyPolicy: Forbid
   startingDeadlineSeconds: 300
@@ -15,7 +15,7 @@ spec:
       backoffLimit: 2
       podFailurePolicy:
         rules:
-          - { action: Ignore, onPodConditions: [{ type: DisruptionTarget, status: 'True' }] }
+          - { action: Ignore, onPodConditions: [{ type: DisruptionTarget, status: "True" }] }
           # A finding (1) or no verdict (3) is an answer, which a retry could hide.
           - { action: FailJob, onExitCodes: { operator: In, values: [1, 3] } }
       template:

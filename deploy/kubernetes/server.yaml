@@ -30,7 +30,7 @@ spec:
       containers:
         - name: server
           image: inquest
-          args: [serve, --host, 0.0.0.0, --port, '4318', --tokens, /etc/inquest/tokens.txt]
+          args: [serve, --host, 0.0.0.0, --port, "4318", --tokens, /etc/inquest/tokens.txt]
           envFrom:
             - secretRef: { name: inquest-store }
           ports:
@@ -41,7 +41,7 @@ spec:
           livenessProbe: { httpGet: { path: /openapi.json, port: http }, periodSeconds: 20, timeoutSeconds: 10 }
           lifecycle:
             # Requests still come until every node has heard that the pod is going.
-            preStop: { exec: { command: [sleep, '5'] } }
+            preStop: { exec: { command: [sleep, "5"] } }
           resources:
             requests: { cpu: 250m, memory: 256Mi }
             limits: { memory: 1Gi }

@@ -22,7 +22,7 @@ spec:
       containers:
         - name: worker
           image: my-agent
-          args: [worker, fixed.suite.ts, --concurrency, '8']
+          args: [worker, fixed.suite.ts, --concurrency, "8"]
           envFrom:
             - secretRef: { name: inquest-store }
             - secretRef: { name: inquest-agent, optional: true }
