@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { FidelityReport } from '../audits/fidelity/result.ts';
 import type { SealedAudit } from '../report/audit-view.ts';
 import { fairnessDetail } from './fairness-detail.ts';
@@ -19,8 +20,10 @@ export function auditDetail(audit: SealedAudit): AuditDetail {
     : (['fail', 'inconclusive', 'skipped'] as const).flatMap((status) =>
         view.items.flatMap(({ name, outcome, message }) => (outcome === status ? { name, status, message } : [])),
       );
+  // The inputs are listed further down, with their whole paths.
+  const title = inputs.reduce((text, { name }) => text.replace(name, () => basename(name)), view.title);
   return {
-    ...{ id, title: view.title, startedAt, verdict, inputs },
+    ...{ id, title, startedAt, verdict, inputs },
     findings: findings.slice(0, MOST_FINDINGS),
     findingCount: findings.length,
     facts: (view.facts ?? []).map(quoted),

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Statement } from 'better-sqlite3';
 import type { Run } from '../core/run.ts';
 import { currentScores, outcomeOf, type Score } from '../core/score.ts';
@@ -50,7 +51,7 @@ export function enter(rows: Rows, change: Change<(typeof CATALOG_KINDS)[number]>
     run('INSERT OR IGNORE INTO experiments VALUES (?, ?, ?, ?, ?, ?, ?)', seq, id, name, origin, startedAt, fault, seq);
   } else if (change.kind === 'audit') {
     const { kind, verdict, inputs = [], startedAt = time } = change.content ?? {};
-    const title = inputs.map(({ name }) => name).join(', ');
+    const title = inputs.map(({ name }) => basename(name)).join(', ');
     run('INSERT INTO audits VALUES (?, ?, ?, ?, ?, ?, ?)', seq, id, kind, verdict, title, startedAt, fault);
   } else if (change.kind === 'decision') {
     touch(parentId);

@@ -25,6 +25,7 @@ export class Catalog {
   /** The erasures up to this entry had happened before anything was read. */
   private startedAt: number | undefined;
   private following: Promise<void> | undefined;
+  private erasure: string | null = null;
   private closed = false;
   private readonly counts: ((score: Score) => boolean) | undefined;
 
@@ -43,6 +44,13 @@ export class Catalog {
       });
       await this.following;
     }
+  }
+
+  /** Catching up is left to the next request, but erased words must not wait in the file for one. */
+  async forgetErased(): Promise<void> {
+    const erasure = await this.store.feed.newestErasure();
+    if (erasure !== this.erasure) await this.catchUp();
+    this.erasure = erasure;
   }
 
   /** False if it is too far behind to wait for. It goes on catching up. */

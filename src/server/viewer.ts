@@ -12,6 +12,7 @@ import { reviewRoutes } from './routes/review.ts';
 import { runRoutes } from './routes/runs.ts';
 import type { Part } from './server.ts';
 
+const ERASURE_WATCH_MS = 5000;
 const ROUTES = [experimentRoutes, runRoutes, reproduceRoutes, auditRoutes, productionRoutes, reviewRoutes];
 
 /** The viewer, and the API that it reads. */
@@ -27,7 +28,12 @@ export function viewer({ suites = [], storeFlag = '' }: { suites?: readonly stri
     }));
     for (const routes of ROUTES) routes(browsing);
     pageRoutes(app);
-    catalog.catchUp().catch((error: unknown) => context.log(messageOf(error)));
-    context.onClose(() => catalog.close());
+    const report = (error: unknown): void => context.log(messageOf(error));
+    catalog.catchUp().catch(report);
+    const watch = setInterval(() => catalog.forgetErased().catch(report), ERASURE_WATCH_MS).unref();
+    context.onClose(() => {
+      clearInterval(watch);
+      return catalog.close();
+    });
   };
 }

@@ -1,10 +1,11 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { AlertPage } from '../../src/browse/schema/production.ts';
 import { checks } from '../../src/index.ts';
 import { listAlerts } from '../../src/monitor/alerts.ts';
 import { webhookTarget } from '../../src/monitor/webhook.ts';
 import { monitors } from '../../src/server/monitors.ts';
-import { alertRoutes } from '../../src/server/routes/alerts.ts';
 import { startServer } from '../../src/server/server.ts';
+import { viewer } from '../../src/server/viewer.ts';
 import { Feed } from '../../src/store/feed.ts';
 import { runPayload, scoresPayload } from '../../src/store/payloads.ts';
 import { openStore } from '../../src/store/store.ts';
@@ -14,6 +15,7 @@ import { project } from '../support/project.ts';
 import { aRun, modelStep } from '../support/runs.ts';
 import { serve } from '../support/server.ts';
 import { eventually } from '../support/serving.ts';
+import { answerOf } from '../viewer/support.ts';
 
 const polite = checks.custom('polite', (run) => !run.output.includes('Go away'));
 const RUDE = 'Go away, Ms Quillfeather.';
@@ -43,7 +45,7 @@ async function production() {
     const logged = [];
     const suites = [validateSuite({ name: 'support', checks: [polite], ...suite })];
     const part = monitors({ suites, schedules: [], inquest: [], webhook: webhook && webhookTarget(webhook.url, {}) });
-    const server = await startServer(own, { port: 0, log: (line) => logged.push(line) }, [alertRoutes, part]);
+    const server = await startServer(own, { port: 0, log: (line) => logged.push(line) }, [viewer(), part]);
     let closed;
     const close = () => (closed ??= server.close().then(() => own.close()));
     onTestFinished(close);
@@ -87,10 +89,10 @@ test('a drop is announced once, by two servers and across a restart, then resolv
   const again = await watch({}, hook);
   await again.caughtUp();
   expect(await story()).toEqual(['firing']);
-  expect(await (await fetch(`${again.url}/api/alerts?firing=true`)).json()).toHaveLength(2);
+  expect((await answerOf(`${again.url}/api/alerts?firing=true`, AlertPage)).items).toHaveLength(2);
   await seal(40);
   await again.caughtUp();
-  expect(await (await fetch(`${again.url}/api/alerts?firing=true`)).json()).toEqual([]);
+  expect((await answerOf(`${again.url}/api/alerts?firing=true`, AlertPage)).items).toEqual([]);
   await seal(100);
   await seal(40, RUDE);
   await again.caughtUp();

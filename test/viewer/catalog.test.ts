@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
+import { Catalog } from '../../src/browse/catalog.ts';
 import { pageOf } from '../../src/browse/schema/common.ts';
 import { RunRow } from '../../src/browse/schema/run-list.ts';
 import { viewer } from '../../src/server/viewer.ts';
@@ -67,4 +68,16 @@ test('a run or score that was changed after sealing is listed as tampered, never
     .close();
   const { page } = await browsing({ store: store.location });
   expect((await page()).items).toMatchObject([{ status: 'tampered' }, { status: 'tampered', input: '' }]);
+});
+
+test('a catalog that nobody asks still forgets what is erased', async () => {
+  const { store } = await serveParts([]);
+  await store.append(said('a', 'I am Zebediah'));
+  const catalog = new Catalog(store);
+  await catalog.catchUp();
+  await store.erase({ target: { text: 'Zebediah' }, actor: 'x', reason: '', preview: false });
+  expect(catalog.all('SELECT input FROM runs')).toEqual([{ input: 'I am Zebediah' }]);
+  await catalog.forgetErased();
+  expect(catalog.all('SELECT input FROM runs')).toEqual([{ input: null }]);
+  await catalog.close();
 });

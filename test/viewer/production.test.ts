@@ -99,7 +99,7 @@ test('answers stay small, and a wrong clock hides nothing', async () => {
 
 test('alerts are paged, and only a condition that still holds is firing', async () => {
   const { url } = await serving(ran('b', 0, []), ...ALERTS);
-  const page = (query) => answerOf(`${url}/api/production/alerts?${query}`, AlertPage);
+  const page = (query) => answerOf(`${url}/api/alerts?${query}`, AlertPage);
   const examples = [
     { id: 'b', input: 'Question b' },
     { id: 'gone', input: '' },

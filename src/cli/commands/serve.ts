@@ -1,6 +1,5 @@
 import { realpathSync, statSync } from 'node:fs';
 import { badInput } from '../../core/errors.ts';
-import { alertRoutes } from '../../server/routes/alerts.ts';
 import { approvalRoutes } from '../../server/routes/approvals.ts';
 import { langfuseRoutes } from '../../server/routes/langfuse.ts';
 import { recorderRoutes } from '../../server/routes/recorder.ts';
@@ -31,7 +30,6 @@ export default async function serve(output: Output, flags: ServeOptions): Promis
   const parts: Part[] = [
     traceRoutes(flags.quietSeconds * 1000),
     approvalRoutes,
-    alertRoutes,
     langfuseRoutes,
     recorderRoutes,
     viewer({ suites: [...new Set(flags.suite?.map(realSuite))], storeFlag: output.storeFlag }),

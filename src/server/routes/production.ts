@@ -25,7 +25,7 @@ export function productionRoutes(browsing: Browsing): void {
   view(
     browsing,
     {
-      path: '/api/production/alerts',
+      path: '/api/alerts',
       summary: 'Alerts a page at a time, with their example runs',
       query: AlertQuery,
       answer: AlertPage,

@@ -74,7 +74,7 @@ export function PairedTest({ comparison }: Props): ReactNode {
         </table>
       </Scrolls>
       <p className="left-out small muted">
-        p is how often noise alone would make it this much worse.{' '}
+        Where it got worse, p is how often noise alone would do that.{' '}
         {paired.detectableDrop === null
           ? 'These are too few cases to find a drop reliably.'
           : `These cases would find a drop of about ${Math.round(paired.detectableDrop * 100)} points.`}
