@@ -1,10 +1,9 @@
 import { InquestError } from '../core/errors.ts';
 import type { Run } from '../core/run.ts';
-import type { Change, FeedKind } from '../store/feed.ts';
-import { readRunBody } from '../store/payloads.ts';
+import type { Change } from '../store/feed.ts';
 import type { ScoredRun, Store } from '../store/store.ts';
 
-const KINDS = ['run', 'scores', 'erasure', 'attempt'] as FeedKind[];
+const KINDS = ['run', 'scores', 'erasure', 'attempt'] as const;
 
 export interface Sealed {
   run(result: ScoredRun): void;
@@ -49,14 +48,14 @@ export class Follower {
     }
   }
 
-  private async take(change: Change): Promise<void> {
+  private async take(change: Change<(typeof KINDS)[number]>): Promise<void> {
     if (change.kind === 'erasure') return this.on.erasure?.();
     const scored = this.unscored.get(change.parentId ?? '');
     // A blank entry is followed by its erasure.
     if ((change.parentId !== this.experiment && !scored) || change.fault === 'blank') return;
     if (change.fault) throw new InquestError('tampered', `Entry ${change.seq} was altered. Run "inquest verify".`);
     if (change.kind === 'run') this.unscored.set(change.content.id, change.content);
-    else if (change.kind !== 'scores') this.on.attempt(readRunBody(JSON.stringify(change.content)));
+    else if (change.kind === 'attempt') this.on.attempt(change.content);
     else if (scored && this.unscored.delete(scored.id)) this.on.run({ run: scored, scores: change.content.scores });
   }
 }

@@ -9,6 +9,7 @@ import { type Decision, type Erasure, type Mark, readRunBody, type ScoreSheet } 
 
 interface Contents {
   run: Run;
+  attempt: Run;
   scores: ScoreSheet;
   experiment: Experiment;
   decision: Decision;
@@ -88,5 +89,8 @@ export class Feed {
 function changeOf({ salt, body, commitment, ...entry }: FeedRow): Change {
   if (isBlank({ salt, body })) return { ...entry, fault: 'blank' } as Change;
   if (commitmentOf(salt, body) !== commitment) return { ...entry, fault: 'tampered' } as Change;
-  return { ...entry, content: entry.kind === 'run' ? readRunBody(body) : JSON.parse(body) } as Change;
+  return {
+    ...entry,
+    content: entry.kind === 'run' || entry.kind === 'attempt' ? readRunBody(body) : JSON.parse(body),
+  } as Change;
 }

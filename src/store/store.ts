@@ -72,6 +72,7 @@ export class Store {
   private readonly backend: Backend;
   private readonly erasures: Erasures;
   private readonly appender: Appender;
+  private lastExperiment: { id: string; seq: number } | undefined;
 
   constructor(backend: Backend, location: string) {
     this.backend = backend;
@@ -164,7 +165,7 @@ export class Store {
 
   /** The trials of an experiment that were cut short and started again. */
   async attempts(experiment: string): Promise<Run[]> {
-    const stored = await this.backend.children((await this.experimentPayload(experiment)).seq, 'attempt');
+    const stored = await this.backend.children(await this.experimentSeq(experiment), 'attempt');
     return (await this.surviving(stored)).map(readRunBody);
   }
 
@@ -201,7 +202,7 @@ export class Store {
 
   /** The run of one case and trial. */
   async trial(experiment: string, caseId: string, trial: number): Promise<Run | undefined> {
-    const stored = await this.backend.trial((await this.experimentPayload(experiment)).seq, caseId, trial);
+    const stored = await this.backend.trial(await this.experimentSeq(experiment), caseId, trial);
     return stored && readRunBody(sealed(stored));
   }
 
@@ -225,7 +226,7 @@ export class Store {
 
   /** Oldest first. */
   async *runs(experiment?: string, subject?: string): AsyncIterable<RunListing> {
-    const parent = experiment === undefined ? undefined : (await this.experimentPayload(experiment)).seq;
+    const parent = experiment === undefined ? undefined : await this.experimentSeq(experiment);
     for await (const { seq, blank, sheets, ...row } of this.backend.runs(parent, subject)) {
       if (blank) await this.erasures.of(seq);
       // An erased sheet of a run that stays was sealed again, without what had to go.
@@ -237,8 +238,7 @@ export class Store {
   /** For going through an experiment's runs one at a time, while the store is also written to. None is erased. */
   async runIds(experiment: string): Promise<string[]> {
     const ids: string[] = [];
-    for await (const { id, blank } of this.backend.runs((await this.experimentPayload(experiment)).seq))
-      if (!blank) ids.push(id);
+    for await (const { id, blank } of this.backend.runs(await this.experimentSeq(experiment))) if (!blank) ids.push(id);
     return ids;
   }
 
@@ -246,7 +246,7 @@ export class Store {
   async erasedRuns(experiment: string): Promise<ScoredRun[]> {
     const runs: ScoredRun[] = [];
     let found: Experiment | undefined;
-    for await (const row of this.backend.runs((await this.experimentPayload(experiment)).seq)) {
+    for await (const row of this.backend.runs(await this.experimentSeq(experiment))) {
       if (!row.blank) continue;
       found ??= await this.findExperiment(experiment);
       runs.push(standIn(row, found, await this.erasures.of(row.seq)));
@@ -291,6 +291,14 @@ export class Store {
   private async surviving(payloads: StoredPayload[]): Promise<string[]> {
     for (const stored of payloads) if (isBlank(stored)) await this.erasures.of(stored.seq);
     return payloads.filter((stored) => !isBlank(stored)).map(sealed);
+  }
+
+  /** A plan may list a million cases, and a worker asks for one of its trials at every job. */
+  private async experimentSeq(id: string): Promise<number> {
+    if (this.lastExperiment?.id === id) return this.lastExperiment.seq;
+    const { seq } = await this.experimentPayload(id);
+    this.lastExperiment = { id, seq };
+    return seq;
   }
 
   private async experimentPayload(id: string): Promise<StoredPayload> {
