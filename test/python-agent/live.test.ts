@@ -125,6 +125,9 @@ test('the recorder routes refuse what they cannot read, and store nothing of it'
     });
     expect([response.status, (await response.json()).message]).toEqual([400, expect.stringContaining(message)]);
   }
-  expect([await store.run('a'), logged]).toEqual([undefined, []]);
+  expect([await store.run('a'), logged]).toEqual([
+    undefined,
+    [expect.stringMatching(/^A request was refused with 400: protocol/)],
+  ]);
   expect((await (await fetch(`${url}/openapi.json`)).json()).paths).toHaveProperty(['/v1/recorder/runs']);
 });
