@@ -7,7 +7,7 @@ import type { ScoredRun, Store } from '../store/store.ts';
 import { mostTurns } from '../suite/cases.ts';
 import { type LoadedSuite, loadSuite } from '../suite/load.ts';
 import { type Filters, latestExperiment, type Planned, planExperiment, selectCases, withPeers } from '../suite/plan.ts';
-import { failedCases, planResumption } from '../suite/resume.ts';
+import { failedCases, namedExperiment, planResumption } from '../suite/resume.ts';
 import { Spend } from '../suite/spend.ts';
 import { type Case, DEFAULTS, type Suite } from '../suite/suite.ts';
 import { SETTING_RULES } from '../suite/validate.ts';
@@ -20,7 +20,7 @@ type Settings = Pick<Suite, keyof typeof SETTING_RULES>;
 
 export interface RunOptions extends GateOptions, Filters, Settings {
   failed?: string | true;
-  resume?: boolean;
+  resume?: string | true;
   cases?: string[];
   cache: boolean;
   dryRun?: boolean;
@@ -59,8 +59,9 @@ export async function planRun(
   let cases = selectCases(suite, options);
 
   if (options.resume) {
-    const resumed = await ifStored(location, async (store) => {
-      const experiment = await latestExperiment(store, loaded);
+    const name = options.resume;
+    const take = async (store: Store): Promise<Planned | undefined> => {
+      const experiment = await (name === true ? latestExperiment(store, loaded) : namedExperiment(store, loaded, name));
       return (
         experiment &&
         planResumption(store, loaded, experiment, {
@@ -68,7 +69,8 @@ export async function planRun(
           cases: options.case || options.category ? withPeers(suite, cases) : undefined,
         })
       );
-    });
+    };
+    const resumed = await (name === true ? ifStored(location, take) : withStore(location, 'read', take));
     if (resumed) return { loaded, planned: resumed };
     output.warn(`${path} has no experiment to resume in ${location}, so a new one starts.`);
   }

@@ -143,9 +143,9 @@ export async function latestExperiment(store: Store, loaded: LoadedSuite): Promi
     const { id, origin, name, plan } = experiment;
     if (origin !== 'suite' || imported.has(id) || !plan) continue;
     const found = experiment as SuiteExperiment;
-    if (plan.suite.path === file) return found;
-    // A server holds many projects' experiments, and each checkout may lie anywhere.
+    // A server holds many projects' experiments. Their checkouts may lie anywhere, or all at one path in containers.
     if (isShared && name !== suite.name) continue;
+    if (plan.suite.path === file) return found;
     if (resolve(folderOf(store.location), plan.suite.fromStore) === file) return found;
     if (!isShared) continue;
     code ??= await snapshotCode(file);

@@ -45,6 +45,14 @@ export function describeDifferences({ code, setup, cases }: Differences, plan: P
   ];
 }
 
+/** On a shared store a suite's latest experiment may be a teammate's or a canary's, so one can be named. */
+export async function namedExperiment(store: Store, loaded: LoadedSuite, name: string): Promise<SuiteExperiment> {
+  const found = await store.findExperiment(name);
+  const isOfSuite = found.origin === 'suite' && found.plan && found.name === loaded.suite.name;
+  if (isOfSuite && !(await store.importedExperiments()).has(found.id)) return found as SuiteExperiment;
+  throw badInput(`Experiment ${found.id} is not one that ${loaded.file} began in this store, so it cannot be resumed.`);
+}
+
 /** Takes up an experiment where it stopped. Mixing runs of different code, setup or cases would make it meaningless. */
 export async function planResumption(
   store: Store,

@@ -51,6 +51,18 @@ describe.runIf(hasPostgres)('commands on PostgreSQL', () => {
     expect(await all((await opened(url)).runs())).toMatchObject([{ outcome: 'pass' }, { outcome: 'error' }]);
   });
 
+  test('--resume takes an experiment that others have run after, and never that of another suite at the same path', async () => {
+    const env = { INQUEST_STORE: (await server.database()).url };
+    const source = suite("() => 'a'").replace("name: 's'", "name: process.env.SUITE ?? 's'");
+    const app = project({ 'suite.mjs': source });
+    const { experiment } = await app.json('run suite.mjs', env);
+    const other = await app.json('run suite.mjs --resume', { ...env, SUITE: 'other' });
+    expect(other.experiment).not.toBe(experiment);
+    await app.inquest('run suite.mjs', env);
+    expect(await app.json(`run suite.mjs --resume ${experiment}`, env)).toMatchObject({ experiment });
+    expect((await app.inquest(`run suite.mjs --resume ${other.experiment}`, env)).stderr).toContain('is not one that');
+  });
+
   test('an application that records ends by itself', async () => {
     const { url } = await server.database();
     const app = project({ 'app.mjs': `${IMPORTS} await record({ id: 'one', input: 'hi' }, () => 'hello');` });

@@ -4,7 +4,7 @@ import { badInput } from '../../core/errors.ts';
 import { clip, plural } from '../../core/text.ts';
 import { auditText } from '../../report/counterfactual-view.ts';
 import { colour } from '../../report/style.ts';
-import { shareLocation, storeLocation } from '../../store/location.ts';
+import { isServer, shareLocation, storeLocation } from '../../store/location.ts';
 import type { ScoredRun, Store } from '../../store/store.ts';
 import type { LoadedSuite } from '../../suite/load.ts';
 import type { Planned } from '../../suite/plan.ts';
@@ -66,10 +66,12 @@ async function execute(
 
   const conclude = (): number => {
     const unfinished = runner?.stopped && tally.runs < experiment.planned;
+    // Others may run the suite on a shared store meanwhile.
+    const resume = isServer(store.location) ? ['--resume', id] : ['--resume'];
     const reasons = unfinished
       ? [
           `stopped: ${runner?.stopped}`,
-          `continue with: ${output.command('run', path, '--resume', ...(cluster?.flags ?? []))}`,
+          `continue with: ${output.command('run', path, ...resume, ...(cluster?.flags ?? []))}`,
         ]
       : [];
     const counterfactuals = auditors.flatMap(({ result }) => result ?? []);

@@ -26,7 +26,7 @@ export function declareTesting(command: Declare): void {
     .option('--category <name>', 'only this category; repeatable', repeated)
     .option('--cases <file>', "also run the cases in this file, such as explore's findings; repeatable", repeated)
     .option('--failed [experiment]', "only the cases that did not pass (default: in the suite's latest experiment)")
-    .option('--resume', "finish the suite's latest experiment")
+    .option('--resume [experiment]', "finish an experiment (default: the suite's latest)")
     .option('--dry-run', 'say how many trials and model calls it would take, and run nothing')
     .option('--distributed', 'queue the trials for "inquest worker"; --concurrency is then over all workers')
     .option(...QUEUE)
