@@ -1,3 +1,4 @@
+import { codeOf } from '../core/errors.ts';
 import type { Backend, Group } from './backend.ts';
 
 interface Waiting {
@@ -38,14 +39,23 @@ export class Appender {
       await new Promise((resolve) => setImmediate(resolve));
       const batch = this.waiting;
       [this.writing, this.waiting] = [batch, []];
-      try {
-        const stored = await this.backend.append(batch.map(({ group }) => group));
-        for (const [index, waiting] of batch.entries()) waiting.resolve(stored[index] === true);
-      } catch (error) {
-        for (const waiting of batch) waiting.reject(error);
-      }
+      await this.write(batch);
       this.writing = [];
     }
     this.drained = undefined;
+  }
+
+  private async write(batch: Waiting[]): Promise<void> {
+    try {
+      const stored = await this.backend.append(batch.map(({ group }) => group));
+      for (const [index, waiting] of batch.entries()) waiting.resolve(stored[index] === true);
+    } catch (error) {
+      // A missing or erased parent is one group's fault, and must not lose those that only shared its transaction.
+      const isOneGroups = batch.length > 1 && ['not-found', 'erased'].includes(codeOf(error));
+      for (const waiting of batch) {
+        if (isOneGroups) await this.write([waiting]);
+        else waiting.reject(error);
+      }
+    }
   }
 }

@@ -153,7 +153,9 @@ function contract(empty) {
     expect(await store.append(code)).toBe(true);
 
     await erase(store, { before: '9999' });
-    await expect(store.append(trial('c', 'z'))).rejects.toThrow('erased meanwhile');
+    const [orphan, beside] = [store.append(trial('c', 'z')), store.append(run('in the same batch'))];
+    await expect(orphan).rejects.toThrow('erased meanwhile');
+    expect(await beside).toBe(true);
   });
 
   test('the inbox gives due traces, a bounded part of one, and forgets what is removed', async () => {
