@@ -15,6 +15,8 @@ import { composeServices, DEPLOY, hasPrograms, PASSWORDS, pods, run } from './fi
 const PROGRAMS = ['bwrap', 'tini', 'dpkg', 'psql', 'docker-compose', 'kustomize', 'valkey-server'];
 const FINE = { code: 0 };
 
+const SECRET_FILES = ['.env', 'agent.env', 'owner.env', 'store.env', 'signing-key.pem'];
+
 describe.runIf(hasPrograms(...PROGRAMS) && hasServer('postgres'))("what the Dockerfiles' steps build", () => {
   const images = {};
   const keys = generateKeyPairSync('ed25519');
@@ -27,10 +29,11 @@ describe.runIf(hasPrograms(...PROGRAMS) && hasServer('postgres'))("what the Dock
     const git = (...args) =>
       run('git', ['-c', 'user.name=A', '-c', 'user.email=a@example.com', ...args], { cwd: scratch.path('checkout') });
     scratch.write('checkout/package-lock.json', '{}');
+    scratch.write('checkout/.env.example', 'OPENAI_API_KEY=');
     git('init');
     git('add', '.');
     git('commit', '--message', 'Add the agent');
-    scratch.write('checkout/.env', 'OPENAI_API_KEY=mine');
+    for (const name of SECRET_FILES) scratch.write(`checkout/${name}`, 'OPENAI_API_KEY=mine');
     images.inquest = await build(join(DEPLOY, 'Dockerfile'), ROOT, scratch.dir);
     images['my-agent'] = await build(join(DEPLOY, 'agent.Dockerfile'), scratch.path('checkout'), scratch.dir, images);
     postgres = await startServer('postgres');
@@ -100,7 +103,8 @@ describe.runIf(hasPrograms(...PROGRAMS) && hasServer('postgres'))("what the Dock
     const installed = (names) => Object.keys(names).filter((name) => holds(`opt/inquest/node_modules/${name}`));
     expect(installed(dependencies)).toEqual(Object.keys(dependencies));
     expect(installed(devDependencies)).toEqual([]);
-    expect(['app/suite.ts', 'app/.env', 'opt/inquest/src'].filter(holds)).toEqual(['app/suite.ts']);
+    expect(['app/suite.ts', 'app/.env.example'].every(holds)).toBe(true);
+    expect([...SECRET_FILES.map((name) => `app/${name}`), 'opt/inquest/src'].filter(holds)).toEqual([]);
   });
 
   test.each(['server', 'worker'])('before the migration the %s exits, to be started again', async (name) => {
