@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { AlertPage } from '../../src/browse/schema/production.ts';
 import { checks } from '../../src/index.ts';
 import { listAlerts } from '../../src/monitor/alerts.ts';
@@ -7,6 +7,7 @@ import { monitors } from '../../src/server/monitors.ts';
 import { startServer } from '../../src/server/server.ts';
 import { viewer } from '../../src/server/viewer.ts';
 import { Feed } from '../../src/store/feed.ts';
+import { storeLocation } from '../../src/store/location.ts';
 import { runPayload, scoresPayload } from '../../src/store/payloads.ts';
 import { openStore } from '../../src/store/store.ts';
 import { validateSuite } from '../../src/suite/validate.ts';
@@ -15,14 +16,14 @@ import { project } from '../support/project.ts';
 import { aRun, modelStep } from '../support/runs.ts';
 import { serve } from '../support/server.ts';
 import { eventually } from '../support/serving.ts';
+import { hasPostgres, postgres } from '../team/support.ts';
 import { answerOf } from '../viewer/support.ts';
 
 const polite = checks.custom('polite', (run) => !run.output.includes('Go away'));
 const RUDE = 'Go away, Ms Quillfeather.';
 
 /** A store, which the test writes to as another process would, and servers that watch it. */
-async function production() {
-  const location = project().path('store');
+async function production(location = project().path('store')) {
   const store = await openStore(location, 'write');
   onTestFinished(() => store.close());
   let sealed = 0;
@@ -77,8 +78,8 @@ test('it scores production runs of its service, and no others', async () => {
   expect((await store.verify()).problems).toEqual([]);
 });
 
-test('a drop is announced once, by two servers and across a restart, then resolves and fires again', async () => {
-  const { seal, watch, story, alerts } = await production();
+async function announcesOnce(location) {
+  const { seal, watch, story, alerts } = await production(location);
   const hook = await serve(() => ({}));
   const servers = [await watch({}, hook), await watch({}, hook)];
   await seal(40);
@@ -104,6 +105,14 @@ test('a drop is announced once, by two servers and across a restart, then resolv
     'FIRING support: The pass rate is 20% (2 of the last 10), down from 100%.',
   );
   expect(JSON.stringify(sent)).not.toContain('Quillfeather');
+}
+
+const ONCE = 'a drop is announced once, by two servers and across a restart, then resolves and fires again';
+test(ONCE, () => announcesOnce());
+
+describe.runIf(hasPostgres)('on PostgreSQL', () => {
+  const server = postgres();
+  test(ONCE, async () => announcesOnce(storeLocation((await server.database()).url)));
 });
 
 test('the reference survives a restart, and since starts it afresh', async () => {
