@@ -6,14 +6,18 @@ import { STORE_FILE } from './sqlite-file.ts';
 // A location is printed, and put in commands to paste, so a URL's password is kept apart from it.
 const passwords = new Map<string, string>();
 const DEFAULT_FOLDER = resolve('.inquest');
+/** Taken as a folder, such a text would put its password in the folder's name, and the team's runs on one disk. */
+const MEANT_FOR_A_SERVER = /[\w+]{2}:\/\/|^\W*postgres(ql)?:|^[^/\\]+:[^/\\]*@|\b(password|dbname)=/i;
 
 /** The given location, else `INQUEST_STORE`, else `.inquest`: an absolute path, or a URL without its password. */
 export function storeLocation(given?: string): string {
   const location = given || process.env.INQUEST_STORE || '.inquest';
   // No message repeats the URL, as it may hold a password.
   if (!isServer(location)) {
-    if (!/^[a-z][\w+]+:\/\/|^postgres(ql)?:|\b(password|dbname)=/i.test(location)) return resolve(location);
-    throw badInput('The store must be a folder or a postgres:// URL. Change --store or INQUEST_STORE.');
+    if (!MEANT_FOR_A_SERVER.test(location)) return resolve(location);
+    throw badInput(
+      'The store must be a folder or a postgres:// URL, with no quote, space or prefix before it. Change --store or INQUEST_STORE.',
+    );
   }
   const url = URL.parse(location);
   // An unescaped / ? or # in a password leaves the rest of it, and the @, outside the URL's user part.
@@ -23,6 +27,10 @@ export function storeLocation(given?: string): string {
         'percent-encode any of / ? # @ in the password.',
     );
   }
+  if ([...url.searchParams.keys()].some((name) => name !== 'password' && /passw|^pwd$/i.test(name)))
+    throw badInput(
+      "In the store's URL, only password= may hold a password. An encrypted sslkey is not supported: decrypt it first.",
+    );
   const password = url.searchParams.get('password') ?? decoded(url.password);
   url.password = '';
   if (url.searchParams.has('password')) url.searchParams.delete('password');

@@ -7,7 +7,9 @@ import pg from 'pg';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { storeLocation } from '../../src/store/location.ts';
 import { runPayload, scoresPayload } from '../../src/store/payloads.ts';
-import { connect as connectTo } from '../../src/store/postgres/backend.ts';
+import { connect as connectTo, PostgresBackend } from '../../src/store/postgres/backend.ts';
+import { BATCH_PLACES, batchColumns } from '../../src/store/postgres/batch.ts';
+import { Connection, poolSettings } from '../../src/store/postgres/connection.ts';
 import { grant } from '../../src/store/postgres/schema.ts';
 import { PASSWORD } from '../support/databases.ts';
 import { aRun } from '../support/runs.ts';
@@ -26,6 +28,7 @@ test('a location never holds a password, and one that cannot be read is not repe
     'postgresql://app@db:5432/qa?sslmode=require',
   );
   expect(storeLocation('postgres:///qa?host=/run&password=hunter2')).not.toContain('hunter2');
+  for (const folder of ['/srv/a:b@c', 'me@work/store']) expect(storeLocation(folder)).toContain(folder);
   for (const bad of [
     'postgres://app:hunter2/x@db/qa',
     'postgres://app:1#hunter2@db/qa',
@@ -33,6 +36,12 @@ test('a location never holds a password, and one that cannot be read is not repe
     'postgres://app:1/hunter2@db/qa',
     'mysql://app:hunter2@db/qa',
     'host=db password=hunter2',
+    '"postgres://app:hunter2@db/qa"',
+    ' postgres://app:hunter2@db/qa',
+    'jdbc:postgresql://app:hunter2@db/qa',
+    'app:hunter2@db/qa',
+    'postgres://app@db/qa?sslpassword=hunter2',
+    'postgres://app@db/qa?Password=hunter2',
   ])
     expect(() => storeLocation(bad), bad).toThrow(
       expect.objectContaining({ message: expect.not.stringContaining('hunter2') }),
@@ -67,6 +76,12 @@ describe.runIf(hasPostgres)('PostgreSQL', () => {
     ];
     for (const change of [...CHANGES, ...more])
       await expect(client.query(change), change).rejects.toMatchObject({ code: '42501' });
+    await client.query('ROLLBACK');
+    // The group begins with a run that is there already, so its erasure would be passed over.
+    const unsealed = batchColumns([[run('b'), { kind: 'erasure', id: 'e', body: '{"entries":[2]}' }]]);
+    await expect(client.query(`SELECT inquest.erase(${BATCH_PLACES}, '{}')`, [...unsealed, false])).rejects.toThrow(
+      'not sealed',
+    );
     for (const change of CHANGES) await expect(sql(change), change).rejects.toThrow('append-only');
     expect(await store.verify()).toMatchObject({ ok: true, entries: 3, erased: 1 });
   });
@@ -132,6 +147,20 @@ describe.runIf(hasPostgres)('PostgreSQL', () => {
       expect([await store.append(payload), toLose]).toEqual([true, -1]);
     }
     expect(await store.verify()).toMatchObject({ ok: true, entries: 2 });
+  });
+
+  test('an append that gets no answer fails instead of hanging, and its tries store it once', async () => {
+    const { url } = await server.database();
+    const store = await opened(url);
+    const backend = new PostgresBackend(new Connection(store.location, await poolSettings(store.location), 0, 100));
+    const holder = new pg.Client(url);
+    await holder.connect();
+    onTestFinished(() => Promise.all([holder.end(), backend.close()]).then(() => undefined));
+    await holder.query('BEGIN; LOCK inquest.format IN EXCLUSIVE MODE');
+    await expect(backend.append([[run('a')]])).rejects.toThrow('does not answer');
+    await holder.query('COMMIT');
+    await store.append(run('a'));
+    expect(await store.verify()).toMatchObject({ ok: true, entries: 1 });
   });
 
   test('appends and reads wait out a restart, and an outage is not tampering', async () => {

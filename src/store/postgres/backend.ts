@@ -8,7 +8,7 @@ import { withPassword } from '../location.ts';
 import type { Payload, PayloadKind } from '../payloads.ts';
 import type { Access } from '../sqlite-file.ts';
 import { BATCH_PLACES, batchColumns, bytes } from './batch.ts';
-import { Connection, poolSettings } from './connection.ts';
+import { Connection, poolSettings, type Query } from './connection.ts';
 import { KEY_BYTES, key } from './functions.ts';
 import { PostgresInbox } from './inbox.ts';
 import { prepareSchema, schemaChanges } from './schema.ts';
@@ -162,10 +162,11 @@ export class PostgresBackend implements Backend {
 
   private call<T>(what: string, groups: readonly Group[], ...more: unknown[]): Promise<T> {
     const columns = batchColumns(groups);
-    return this.connection.patiently(async (query, isRetry) => {
+    const send = async (query: Query, isRetry: boolean): Promise<T> => {
       const [row] = await query<{ result: T }>(`SELECT inquest.${what} AS result`, ...columns, isRetry, ...more);
       return row?.result as T;
-    });
+    };
+    return this.connection.patiently(send, { mayBeLong: what.startsWith('erase') });
   }
 
   private async ids(sql: string, ...values: unknown[]): Promise<string[]> {

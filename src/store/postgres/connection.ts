@@ -14,6 +14,9 @@ const VARIABLES = {
 };
 const SSL_MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full'];
 const TRANSIENT = /^(08...|57P0[123]|53300|40001|40P01|25006|E(CONN\w+|PIPE|TIMEDOUT|\w+UNREACH|AI_AGAIN|NOENT))$/;
+/** A server that froze, or a network that drops packets, breaks no connection. It only stops answering. */
+const ANSWER_MS = 30_000;
+const UNANSWERED = 'Query read timeout';
 const DAMAGE = /^(42(P01|703|883)|XX00[12])$/;
 const REMEDIES: [RegExp, string][] = [
   [/^28/, 'Check the user, and the password in the URL, PGPASSWORD or ~/.pgpass.'],
@@ -82,8 +85,10 @@ export class Connection {
   readonly location: string;
   private readonly pool: Pool;
   private readonly patienceMs: number;
+  private readonly answerMs: number;
 
-  constructor(location: string, settings: PoolConfig, patienceMs: number) {
+  constructor(location: string, settings: PoolConfig, patienceMs: number, answerMs = ANSWER_MS) {
+    this.answerMs = answerMs;
     this.location = location;
     this.patienceMs = patienceMs;
     this.pool = new pg.Pool({ ...settings, types, allowExitOnIdle: true });
@@ -97,14 +102,19 @@ export class Connection {
   }
 
   /** `isRetry` says that an earlier try may have been committed, though its answer was lost. */
-  async patiently<T>(work: (query: Query, isRetry: boolean) => Promise<T>): Promise<T> {
+  async patiently<T>(work: (query: Query, isRetry: boolean) => Promise<T>, { mayBeLong = false } = {}): Promise<T> {
     const deadline = performance.now() + this.patienceMs;
     for (let tries = 0; ; tries++) {
       try {
-        return await work(queryOn(this.pool), tries > 0);
+        return await work(queryOn(this.pool, mayBeLong ? 0 : this.answerMs), tries > 0);
       } catch (error) {
+        const isUnanswered = messageOf(error) === UNANSWERED;
+        // However short the patience, as only this connection may be dead, or an append may have been committed.
+        if (isUnanswered && tries === 0) continue;
         const isTransient =
-          TRANSIENT.test(codeOf(error)) || /^Connection terminated|^timeout exce/.test(messageOf(error));
+          isUnanswered ||
+          TRANSIENT.test(codeOf(error)) ||
+          /^Connection terminated|^timeout exce/.test(messageOf(error));
         if (!isTransient || performance.now() > deadline) throw storeError(this.location, error);
         await sleep(Math.min(1000, 10 * 2 ** tries));
       }
@@ -154,8 +164,11 @@ export class Connection {
 export type Query = <T>(sql: string, ...values: unknown[]) => Promise<T[]>;
 
 /** The store's own traffic is no part of any run, and a replay's guards must let it by. */
-function queryOn(client: Pool | PoolClient): Query {
-  return async (sql, ...values) => (await outside(() => client.query(sql, values))).rows;
+function queryOn(client: Pool | PoolClient, answerMs = 0): Query {
+  return async (text, ...values) => {
+    const query = { text, values, query_timeout: answerMs };
+    return (await outside(() => client.query(query))).rows;
+  };
 }
 
 export function storeError(location: string, error: unknown): InquestError {
@@ -164,6 +177,10 @@ export function storeError(location: string, error: unknown): InquestError {
   if (code === 'IQ404') return new InquestError('not-found', `The store has no ${messageOf(error)}. Check --store.`);
   if (code === 'IQ410')
     return new InquestError('erased', `The ${messageOf(error)} was erased meanwhile. Start a new one.`);
+  if (messageOf(error) === UNANSWERED) {
+    const message = `The store ${location} does not answer. Check the server, and pg_locks for a session that holds inquest.format.`;
+    return Object.assign(new InquestError('store', message, { cause: error }), { isOutage: true });
+  }
   const remedy = REMEDIES.find(([pattern]) => pattern.test(code))?.[1] ?? 'Check the URL, and that the server is up.';
   const failure = new InquestError('store', `Cannot use the store ${location}: ${messageOf(error)}. ${remedy}`, {
     cause: error,

@@ -8,7 +8,7 @@ export const KEY_BYTES = 256;
 export const key = (column: string): string =>
   `(CASE WHEN length(${column}) <= ${KEY_BYTES} THEN ${column} ELSE substr(${column}, 1, ${KEY_BYTES}) || sha256(${column}) END)`;
 
-/** It lets readers by, and the application's role cannot take it. */
+/** It lets readers by, and the application's role can take it only through these functions. */
 export const LOCK = 'LOCK TABLE inquest.format IN EXCLUSIVE MODE';
 /** Nothing is reported as saved before it is durable, whatever the server's default. */
 export const DURABLY = `set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)`;
@@ -101,6 +101,9 @@ BEGIN
       WHERE p.salt != '' EXCEPT SELECT unnest(listed))
   THEN RETURN false; END IF;
   PERFORM inquest.append(${COLUMNS}, false);
+  IF NOT EXISTS (SELECT FROM inquest.payloads p WHERE p.kind = 'erasure' AND ${key('p.id')} = ids[cardinality(ids)]
+    AND p.id IS NOT NULL AND p.body = bodies[cardinality(bodies)])
+  THEN RAISE 'the erasure was not sealed'; END IF;
   PERFORM set_config('inquest.erasing', 'on', true);
   UPDATE inquest.payloads p SET id = CASE WHEN nameless.seq IS NULL THEN p.id END, case_id = NULL, salt = '', body = ''
     FROM unnest(listed) AS chosen(seq) LEFT JOIN unnest(losing_ids) AS nameless(seq) USING (seq) WHERE p.seq = chosen.seq;
