@@ -273,6 +273,9 @@ test('a start does not read the ledger from before since', async () => {
   const after = vi.spyOn(Feed.prototype, 'after');
   onTestFinished(() => after.mockRestore());
   await (await watch({ monitor: { since: new Date(since).toISOString() } })).caughtUp();
-  expect(Math.min(...after.mock.calls.map(([position]) => position))).toBeGreaterThan(700);
+  // The viewer's catalog reads the same feed, for other kinds too.
+  const positions = after.mock.calls.flatMap(([position, kinds]) => (kinds.join() === 'run' ? position : []));
+  expect(positions).not.toEqual([]);
+  expect(Math.min(...positions)).toBeGreaterThan(700);
   expect(await outcomes(first)).toEqual({ polite: 'pass' });
 });
