@@ -1,4 +1,5 @@
 import './ui/base.css';
+import './ui/components.css';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
 import { BrowserRouter, HashRouter } from 'react-router';

@@ -1,10 +1,9 @@
 import type { Audit } from '../core/audit.ts';
-import { badInput, InquestError } from '../core/errors.ts';
+import { InquestError } from '../core/errors.ts';
 import type { Experiment } from '../core/experiment.ts';
 import type { Json } from '../core/json.ts';
 import type { CodeSnapshot, Run } from '../core/run.ts';
 import { currentScores, type Outcome, outcomeOf, type Score } from '../core/score.ts';
-import { newestRevisions } from '../core/span.ts';
 import { clip } from '../core/text.ts';
 import { Appender } from './appender.ts';
 import type { AuditRow, Backend, Group, StoredPayload } from './backend.ts';
@@ -13,6 +12,7 @@ import { Erasures, isBlank, standIn } from './erased.ts';
 import { Feed } from './feed.ts';
 import type { Inbox } from './inbox.ts';
 import { isServer, storeExists } from './location.ts';
+import { MOST_REVISIONS, notFound, resolveId } from './names.ts';
 import {
   type Decision,
   type Import,
@@ -28,8 +28,6 @@ import { SqliteBackend } from './sqlite.ts';
 import { type Access, openDatabase } from './sqlite-file.ts';
 import { type SealedTrace, sealedTrace } from './traces.ts';
 import { type Verification, verify } from './verify.ts';
-
-const MOST_REVISIONS = 10_000;
 
 export interface RunListing {
   id: string;
@@ -97,13 +95,13 @@ export class Store {
   async findRun(name: string): Promise<ScoredRun> {
     const attempt = await this.backend.get('attempt', name);
     if (attempt) return { run: readRunBody(await this.body(attempt, `The attempt ${name}`)), scores: [] };
-    return (await this.run(await this.resolveId('run', name))) as ScoredRun;
+    return (await this.run(await resolveId(this.backend, this.location, 'run', name))) as ScoredRun;
   }
 
   /** Checks the seal of what `findRun` would find. It answers for an erased or tampered run too. */
   async checkSeal(name: string): Promise<SealCheck> {
     if (await this.backend.get('attempt', name)) return checkSeal(this.backend, this.erasures, 'attempt', name);
-    return checkSeal(this.backend, this.erasures, 'run', await this.resolveId('run', name));
+    return checkSeal(this.backend, this.erasures, 'run', await resolveId(this.backend, this.location, 'run', name));
   }
 
   /** How many revisions of a trace have been sealed. */
@@ -121,13 +119,13 @@ export class Store {
 
   /** By its id, a unique prefix of it, or `latest`. */
   async findExperiment(name: string): Promise<Experiment> {
-    const id = await this.resolveId('experiment', name);
+    const id = await resolveId(this.backend, this.location, 'experiment', name);
     return JSON.parse(await this.body(await this.experimentPayload(id), `Experiment ${id}`)) as Experiment;
   }
 
   /** A sealed audit of tables, by its id, a unique prefix of it, or `latest`. */
   async findAudit(name: string): Promise<Audit> {
-    const id = await this.resolveId('audit', name);
+    const id = await resolveId(this.backend, this.location, 'audit', name);
     return JSON.parse(await this.body((await this.backend.get('audit', id)) as StoredPayload, `Audit ${id}`)) as Audit;
   }
 
@@ -303,26 +301,8 @@ export class Store {
 
   private async experimentPayload(id: string): Promise<StoredPayload> {
     const stored = await this.backend.get('experiment', id);
-    if (!stored) throw this.notFound('experiment', id);
+    if (!stored) throw notFound(this.location, 'experiment', id);
     return stored;
-  }
-
-  private async resolveId(kind: 'run' | 'experiment' | 'audit', name: string): Promise<string> {
-    if (name === '') throw this.notFound(kind, name);
-    const ids =
-      name === 'latest' ? await this.backend.newestIds(kind, 1) : await this.backend.idsStartingWith(kind, name, 4);
-    const [first] = ids;
-    if (first === undefined) throw this.notFound(kind, name);
-    if (ids.length === 1 || first === name) return first;
-    // A trace's id names its newest revision.
-    const [only, other] = newestRevisions(await this.backend.idsStartingWith(kind, name, MOST_REVISIONS));
-    if (only !== undefined && other === undefined) return only;
-    throw badInput(`"${name}" is the start of more than one ${kind} id (${ids.join(', ')}). Give more of it.`);
-  }
-
-  private notFound(kind: string, name: string): InquestError {
-    const what = name === 'latest' ? `no ${kind} yet` : `no ${kind} "${name}"`;
-    return new InquestError('not-found', `The store ${this.location} has ${what}. "inquest list" shows what it holds.`);
   }
 }
 
