@@ -10,7 +10,7 @@ import { runPayload, scoresPayload } from '../../src/store/payloads.ts';
 import { connect as connectTo, PostgresBackend } from '../../src/store/postgres/backend.ts';
 import { BATCH_PLACES, batchColumns } from '../../src/store/postgres/batch.ts';
 import { Connection, poolSettings } from '../../src/store/postgres/connection.ts';
-import { grant } from '../../src/store/postgres/schema.ts';
+import { grant, renewFunctions } from '../../src/store/postgres/schema.ts';
 import { PASSWORD } from '../support/databases.ts';
 import { aRun } from '../support/runs.ts';
 import { eventually } from '../support/serving.ts';
@@ -106,6 +106,15 @@ describe.runIf(hasPostgres)('PostgreSQL', () => {
     await store.append(run('a'), run('b'), run('c'));
     await sql(`SET session_replication_role = replica; ${change}`);
     expect((await store.verify()).problems[0].message).toContain(message);
+  });
+
+  test("migrating replaces another version's function", async () => {
+    const { url, sql } = await server.database();
+    const store = await opened(url);
+    await sql("UPDATE pg_proc SET prosrc = prosrc || ' ' WHERE proname = 'erase'");
+    const owner = await connectTo(store.location, 'write', 0);
+    expect(await renewFunctions(owner).finally(() => owner.close())).toEqual(['erase']);
+    expect((await store.verify()).problems).toEqual([]);
   });
 
   test('a newer format, another schema of that name and a wrong password are refused, without the password', async () => {

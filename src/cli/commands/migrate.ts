@@ -3,7 +3,7 @@ import { badInput, codeOf, messageOf } from '../../core/errors.ts';
 import { isServer, storeLocation } from '../../store/location.ts';
 import { connect } from '../../store/postgres/backend.ts';
 import { poolSettings } from '../../store/postgres/connection.ts';
-import { grant } from '../../store/postgres/schema.ts';
+import { grant, renewFunctions } from '../../store/postgres/schema.ts';
 import { FORMAT_VERSION } from '../../store/sqlite-file.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 
@@ -13,6 +13,8 @@ export default async function migrate(output: Output, options: CommonOptions & {
   if (!isServer(location)) throw badInput('A store in a folder needs no migration. Give --store a postgres:// URL.');
   const connection = await connect(location, 'write', 10_000);
   try {
+    for (const name of await renewFunctions(connection))
+      output.warn(`The function inquest.${name} was replaced. Unless Inquest was upgraded, someone had changed it.`);
     for (const role of roles) await grant(connection, role);
   } finally {
     await connection.close();

@@ -29,6 +29,16 @@ const GUARDS = {
   subjects: ['UPDATE OR TRUNCATE', 'DELETE'],
 };
 
+// A plan made while the tables were small is kept for the connection's life, so it must not be a scan.
+const DEFINITIONS = Object.fromEntries(
+  Object.entries(FUNCTIONS).map(([name, { signature, body }]) => [
+    name,
+    `CREATE OR REPLACE FUNCTION inquest.${name}${signature} LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $body$${body}$body$`,
+  ]),
+);
+const STORED_FUNCTIONS =
+  "SELECT proname AS name, prosrc AS body FROM pg_proc WHERE pronamespace = 'inquest'::regnamespace";
+
 const SCHEMA = [
   ...Object.entries(TABLES).map(([name, columns]) => `CREATE TABLE inquest.${name} (${columns})`),
   ...Object.entries(UNIQUE_INDEXES).map(([name, on]) => `CREATE UNIQUE INDEX ${name} ON inquest.${on}`),
@@ -43,11 +53,7 @@ const SCHEMA = [
   'ALTER TABLE inquest.inbox ALTER spans SET STATISTICS 0',
   'ALTER INDEX inquest.payloads_by_trial ALTER 2 SET STATISTICS 0',
   'ALTER INDEX inquest.subjects_by_subject ALTER 1 SET STATISTICS 0',
-  // A plan made while the tables were small is kept for the connection's life, so it must not be a scan.
-  ...Object.entries(FUNCTIONS).map(
-    ([name, { signature, body }]) =>
-      `CREATE FUNCTION inquest.${name}${signature} LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $body$${body}$body$`,
-  ),
+  ...Object.values(DEFINITIONS),
   'REVOKE ALL ON ALL FUNCTIONS IN SCHEMA inquest FROM PUBLIC',
   ...Object.entries(GUARDS).flatMap(([table, actions]) =>
     actions.map(
@@ -96,6 +102,19 @@ async function checkFormat(query: Query, location: string): Promise<boolean> {
   return true;
 }
 
+/** Replaces the functions that differ from this version's, and names them. Who may call them stays as it is. */
+export function renewFunctions(connection: Connection): Promise<string[]> {
+  return connection.transaction(async (query) => {
+    await query('SELECT pg_advisory_xact_lock($1)', MIGRATION_LOCK);
+    const stored = await query<{ name: string; body: string }>(STORED_FUNCTIONS);
+    const stale = Object.entries(FUNCTIONS).flatMap(([name, { body }]) =>
+      stored.some((found) => found.name === name && found.body !== body) ? name : [],
+    );
+    for (const name of stale) await query(DEFINITIONS[name] as string);
+    return stale;
+  });
+}
+
 /** Gives a role all that Inquest needs of the store, and takes from it any other way to write to the ledger. */
 export function grant(connection: Connection, role: string): Promise<void> {
   return connection.transaction(async (query) => {
@@ -138,9 +157,7 @@ export async function schemaChanges(connection: Connection): Promise<string[]> {
   const indexes = await connection.query<{ name: string }>(
     `SELECT c.relname AS name FROM ${RELATIONS} JOIN pg_index i ON i.indexrelid = c.oid WHERE i.indisunique AND i.indisvalid`,
   );
-  const functions = await connection.query<{ name: string; body: string }>(
-    "SELECT proname AS name, prosrc AS body FROM pg_proc WHERE pronamespace = 'inquest'::regnamespace",
-  );
+  const functions = await connection.query<{ name: string; body: string }>(STORED_FUNCTIONS);
   return [
     ...Object.entries(TABLES).flatMap(([name, definition]) => {
       const found = tables.find((table) => table.name === name);
