@@ -12,7 +12,10 @@ const [run, scores] = sample.prepare("SELECT * FROM payloads WHERE kind IN ('run
 const database = new Database(path);
 database.pragma('journal_mode = WAL');
 database.pragma('synchronous = FULL');
-for (const sql of sample.prepare("SELECT sql FROM sqlite_schema WHERE type != 'trigger'").pluck().all())
+for (const sql of sample
+  .prepare("SELECT sql FROM sqlite_schema WHERE type != 'trigger' AND name != 'sqlite_sequence'")
+  .pluck()
+  .all())
   database.exec(sql);
 const addEntry = database.prepare('INSERT INTO ledger VALUES (?, ?, ?, ?, ?, ?)');
 const addPayload = database.prepare('INSERT INTO payloads VALUES (?, ?, ?, ?, ?, ?, ?, ?)');

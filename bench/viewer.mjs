@@ -46,7 +46,10 @@ async function fill(folder, runs) {
 async function load(page, address) {
   await page.goto(address, { waitUntil: 'commit' });
   const drawn = () => document.querySelector('h1') && !document.querySelector('.loading') && performance.now();
-  return (await page.waitForFunction(drawn, undefined, { timeout: 300_000 })).jsonValue();
+  const took = await (await page.waitForFunction(drawn, undefined, { timeout: 300_000 })).jsonValue();
+  const [failure] = await page.getByRole('alert').allInnerTexts();
+  if (failure) throw new Error(`${address}: ${failure}`);
+  return took;
 }
 
 async function measure(runs) {
