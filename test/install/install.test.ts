@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -20,6 +20,9 @@ async function useFrom(name, specifier, expect) {
   await run(folder, 'npm', 'install', specifier);
   const inquest = (...args) => run(folder, join(folder, 'node_modules/.bin/inquest'), ...args);
   expect(await inquest('demo')).toMatch(/REPRODUCED.*VERIFIED/s);
+  // It was built under NODE_ENV=test, and must be the production build all the same.
+  const viewer = readFileSync(join(folder, 'node_modules/agent-inquest/dist/viewer/viewer.js'), 'utf8');
+  expect([viewer.includes('Seal holds'), viewer.includes('jsxDEV')]).toEqual([true, false]);
   await inquest('init');
   expect(await inquest('run', 'inquest.suite.ts')).toContain('PASS');
 
