@@ -1,8 +1,10 @@
-import { canonical, type Json } from './json.ts';
+import { tagOf } from './codec.ts';
+import { canonical, isJsonObject, type Json, mapValues } from './json.ts';
 
 /** What a column's values mean, where the same value has several spellings. `set` is a list whose order is noise. */
 export type ColumnType = 'decimal' | 'date' | 'timestamp' | 'set';
 
+const HOLDS_MEMBERS = /"\$inquest":"(?:set|map|object)"/;
 const DECIMAL = /^([+-]?)(\d*)(?:\.(\d*))?(?:e([+-]?\d{1,4}))?$/i;
 const TIMESTAMP = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(?::(\d\d)(?:\.(\d+))?)? ?(Z|[+-]\d\d(?::?\d\d){0,2})?$/i;
 
@@ -43,6 +45,23 @@ export function exactDay(date: Date): string {
 export function sortedSet(items: Json[]): Json[] {
   const keyed = items.map((item) => ({ item, key: canonical(item) }));
   return keyed.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key))).map(({ item }) => item);
+}
+
+/**
+ * The text that a fingerprint hashes for an encoded row. The codec keeps the order in which a Set, a Map or an object
+ * that it wraps was filled. That order is an accident, and another one in Python, so here their members are sorted.
+ */
+export function canonicalRow(row: Json): string {
+  const text = canonical(row);
+  return HOLDS_MEMBERS.test(text) ? canonical(withSortedMembers(row)) : text;
+}
+
+function withSortedMembers(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withSortedMembers);
+  if (!isJsonObject(value)) return value;
+  const sorted = mapValues(value, withSortedMembers);
+  const hasMembers = ['set', 'map', 'object'].includes(tagOf(value) ?? '');
+  return hasMembers && Array.isArray(sorted.value) ? { ...sorted, value: sortedSet(sorted.value) } : sorted;
 }
 
 function withoutTrailingZeros(digits: string): string {
