@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { holds } from '../../test/support/property.ts';
 import { decode, encode, snapshot } from './codec.ts';
 
 const throughStorage = (value) => decode(JSON.parse(JSON.stringify(encode(value))));
@@ -47,11 +48,11 @@ test('any value comes back equal', () => {
     fc.constant(undefined),
     fc.double().filter((n) => !Object.is(n, -0)),
   ];
-  fc.assert(
+  holds(
     fc.property(fc.anything({ ...options, values }), (value) => {
       expect(throughStorage(value)).toEqual(value);
     }),
-    { seed: 1, numRuns: 500 },
+    500,
   );
 });
 

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { hasReference, referencePath } from '../../test/support/needs.ts';
+import { holds } from '../../test/support/property.ts';
 import { fingerprint } from './fingerprint.ts';
 import { sha256 } from './hash.ts';
 
@@ -96,10 +97,7 @@ test('no shuffle of the rows changes it', () => {
   const shuffled = fc
     .array(fc.jsonValue())
     .chain((rows) => fc.tuple(fc.constant(rows), fc.shuffledSubarray(rows, { minLength: rows.length })));
-  fc.assert(
-    fc.property(shuffled, ([rows, other]) => fingerprint(rows) === fingerprint(other)),
-    { seed: 1 },
-  );
+  holds(fc.property(shuffled, ([rows, other]) => fingerprint(rows) === fingerprint(other)));
 });
 
 test('many rows hash as one array', () => {

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { holds } from '../../test/support/property.ts';
 import { fingerprintEncoded } from './fingerprint.ts';
 import { diffRows } from './row-diff.ts';
 
@@ -45,7 +46,7 @@ test('applying the difference to the old rows gives the new ones', () => {
     maxLength: 5,
   });
   const matches = (row, part) => Object.entries(part).every(([column, value]) => row[column] === value);
-  fc.assert(
+  holds(
     fc.property(rows, rows, fc.subarray(['id', 'n']), (before, after, keys) => {
       const { added, removed, changed } = diffRows(before, after, keys);
       const result = before.map((row) => ({ ...row, ...changed.find(({ key }) => matches(row, key))?.after }));

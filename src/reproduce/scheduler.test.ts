@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { holds } from '../../test/support/property.ts';
 import { aRun } from '../../test/support/runs.ts';
 import { Scheduler } from './scheduler.ts';
 
@@ -17,7 +18,7 @@ test('parallel calls finish in their recorded order, whatever order they are mad
     );
     expect(finished).toEqual([1, 2, 3, 4, 5, 6]);
   });
-  await fc.assert(property, { seed: 1 });
+  await holds(property);
 });
 
 test('a call that is never made does not hold up the rest, and is still answered if it comes late', async () => {

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { hasReference, referencePath } from '../../test/support/needs.ts';
+import { holds } from '../../test/support/property.ts';
 import { passAtK, passHatK } from './pass-k.ts';
 import { fisherGreater, mcNemar, pairedT, signFlip, sum } from './significance.ts';
 import { normalQuantile, normalUpperTail } from './special.ts';
@@ -13,7 +14,7 @@ test('the permutation test equals a count of every way to flip the signs', () =>
     const exact = sums.filter((total) => total >= sum(quarters)).length / sums.length;
     expect(signFlip(quarters.map((step) => step / 4))).toBeCloseTo(exact, 12);
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  holds(property, 300);
 });
 
 test('its approximation for many pairs continues the exact test', () => {

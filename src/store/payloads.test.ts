@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { holds } from '../../test/support/property.ts';
 import { aRun } from '../../test/support/runs.ts';
 import { snapshot } from '../core/codec.ts';
 import { readRunBody, runPayload } from './payloads.ts';
@@ -28,5 +29,5 @@ test('any step comes back byte for byte', () => {
     const run = aRun({ steps: values.map((item) => ({ input: snapshot({ item, values }), output: snapshot(item) })) });
     expect(JSON.stringify(readRunBody(runPayload(run).body))).toBe(JSON.stringify(run));
   });
-  fc.assert(property, { seed: 1 });
+  holds(property);
 });

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import writeWorkbook from 'write-excel-file/node';
+import { holds } from '../../test/support/property.ts';
 import { fingerprintTable } from './fingerprint.ts';
 import { readTable } from './read.ts';
 import { tableFromRows } from './rows.ts';
@@ -154,12 +155,12 @@ test.each(['csv', 'tsv', 'json', 'jsonl', 'xlsx'])('a table written as %s reads 
 test('any text and number survive CSV and TSV', () => {
   const text = fc.string({ unit: fc.constantFrom(...'a1 ,;|\t\n"\'=-é{'), minLength: 1 });
   const row = fc.record({ text, n: fc.double({ noNaN: true, noDefaultInfinity: true }).map((n) => n + 0) });
-  return fc.assert(
+  return holds(
     fc.asyncProperty(fc.array(row, { minLength: 1 }), fc.constantFrom('csv', 'tsv'), async (rows, ending) => {
       const table = tableFromRows(rows, 'rows', { text: ['text'] });
       await writeTable(table, join(folder, `any.${ending}`));
       expect(cellsOf(await readTable(join(folder, `any.${ending}`), { text: ['text'] }))).toEqual(cellsOf(table));
     }),
-    { seed: 1, numRuns: 200 },
+    200,
   );
 });

@@ -17,6 +17,7 @@ import { signNote } from '../../src/store/proof/note.ts';
 import { verifyBundle } from '../../src/store/proof/verify-bundle.ts';
 import { Store } from '../../src/store/store.ts';
 import { append, call, DATABASE, DROP_TRIGGERS, experiment, sealedProject, sheet, trial } from '../support/evidence.ts';
+import { holds } from '../support/property.ts';
 
 async function exported(names = ['run-a'], options = {}) {
   const { work, store } = await sealedProject();
@@ -95,11 +96,11 @@ test('whichever byte is changed, or line dropped, repeated or moved, it neither 
     await refused(whole.toSpliced(at, 0, line).join(''));
     if (at > 0) await refused(whole.toSpliced(at - 1, 2, line, whole[at - 1]).join(''));
   }
-  await fc.assert(
+  await holds(
     fc.asyncProperty(fc.noBias(fc.nat(text.length - 2)), fc.boolean(), (at, isCut) =>
       refused(text.slice(0, at) + (isCut ? '' : (text[at] === 'a' ? 'b' : 'a') + text.slice(at + 1))),
     ),
-    { numRuns: 200 },
+    200,
   );
   expect(existsSync(theirs)).toBe(false);
 });

@@ -13,6 +13,7 @@ import { withStore } from '../../src/cli/with-store.ts';
 import { codeOf } from '../../src/core/errors.ts';
 import { runPayload } from '../../src/store/payloads.ts';
 import { append, call, DATABASE, DROP_TRIGGERS, EVERY_KIND, rechain, sealedProject } from '../support/evidence.ts';
+import { holds } from '../support/property.ts';
 import { aRun } from '../support/runs.ts';
 
 // `gate` would send this process's writes to SQLite, and so the tampering, to scratch copies.
@@ -168,7 +169,7 @@ test('whenever tampering changes any report, verify fails', { timeout: 600_000 }
     short.every((rows, table) => JSON.stringify(rows) === JSON.stringify(long[table].slice(0, rows.length)));
 
   const met = { unchanged: 0, caughtAlone: 0, caughtByCheckpoint: 0, appended: 0 };
-  await fc.assert(
+  await holds(
     fc.asyncProperty(fc.array(harm, { minLength: 1, maxLength: 3 }), fc.boolean(), async (harms, isRechained) => {
       const database = reopen();
       for (const sql of harms) {
@@ -197,9 +198,9 @@ test('whenever tampering changes any report, verify fails', { timeout: 600_000 }
       if (!isRechained && !isStartOf(rows, original)) expect(alone).toMatchObject({ code: 1 });
       met[alone.code === 1 ? 'caughtAlone' : 'caughtByCheckpoint']++;
     }),
-    { numRuns: Number(process.env.TAMPERINGS ?? 300) },
+    300,
   );
-  if (process.env.TAMPERINGS) console.log(met);
+  if (process.env.INQUEST_PROPERTY_SCALE) console.log(met);
   expect(Math.min(met.caughtAlone, met.caughtByCheckpoint)).toBeGreaterThan(10);
 });
 

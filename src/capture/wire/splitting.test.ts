@@ -1,9 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { holds } from '../../../test/support/property.ts';
 import { chatDelta, FORMAT_NAMES, geminiParts, parse, SAMPLES, sse } from './fixtures/replies.ts';
 import { parseReply } from './index.ts';
-
-const seeded = { seed: 32, numRuns: 300 };
 
 /** All reads share one time, so that replies compare whole. */
 function parseSplit(format: string, bytes: Uint8Array, cuts: number[]) {
@@ -47,7 +46,7 @@ describe.each(bodies)('%s, %s', (format, _framing, body) => {
       const sorted = cuts.toSorted((a, b) => a - b);
       expect(parseSplit(format, arrived, sorted)).toEqual(parseSplit(format, arrived, []));
     });
-    fc.assert(property, seeded);
+    holds(property, 300);
   });
 });
 
@@ -60,7 +59,7 @@ describe.each(FORMAT_NAMES)('%s', (format) => {
     const property = fc.property(opening, fc.uint8Array(), fc.constantFrom(200, 500), (start, rest, status) => {
       expectNoCrash(parseReply(format, status, [{ bytes: Buffer.concat([Buffer.from(start), rest]), at: 0 }]));
     });
-    fc.assert(property, seeded);
+    holds(property, 300);
   });
 
   test('pitfall 32: never throws when any field holds any value', () => {
@@ -73,7 +72,7 @@ describe.each(FORMAT_NAMES)('%s', (format) => {
       expectNoCrash(parse(format, whole));
       expectNoCrash(parse(format, sse([events].flat())));
     });
-    fc.assert(property, { ...seeded, numRuns: 2000 });
+    holds(property, 2000);
   });
 });
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { holds } from '../../../test/support/property.ts';
 import { aRun } from '../../../test/support/runs.ts';
 import { checks, match } from '../../index.ts';
 
@@ -77,7 +78,7 @@ test('nested groups agree with trying every assignment', () => {
     const fits = ways(node, values).length > 0;
     expect([outcome, value === 1]).toEqual([fits ? 'pass' : 'fail', fits]);
   });
-  fc.assert(property, { numRuns: 2000, seed: 1 });
+  holds(property, 2000);
 });
 
 test('hundreds of steps are decided, whether they fit or not', () => {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import protobuf from 'protobufjs';
 import { expect, test } from 'vitest';
+import { holds } from '../../../test/support/property.ts';
 import { tagged } from '../../core/codec.ts';
 import { isInquestError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
@@ -145,7 +146,7 @@ test('any span comes back as it was sent, in both forms', () => {
     expect(decodeProtobuf(protobufRequest(spans))).toEqual({ spans, rejected: 0 });
     expect(decodeJson(parseExact(JSON.stringify(jsonRequest(spans))))).toEqual({ spans, rejected: 0 });
   });
-  fc.assert(property, { seed: 7, numRuns: 200 });
+  holds(property, 200);
 });
 
 test('any bytes are read or refused as bad input', () => {
@@ -162,5 +163,5 @@ test('any bytes are read or refused as bad input', () => {
       return isInquestError(error) && error.code === 'bad-input';
     }
   });
-  fc.assert(property, { seed: 7, numRuns: 2000 });
+  holds(property, 2000);
 });

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { holds } from '../../../test/support/property.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { Span } from '../../core/span.ts';
 import { totalUsage } from '../../core/usage.ts';
@@ -51,10 +52,7 @@ test('pitfall 48: repeated and reordered deliveries give the same run', () => {
   const spans = refundTrace();
   const early = { ...(spans[4] as Span), end: null, attributes: {} };
   const deliveries = fc.shuffledSubarray([...spans, ...structuredClone(spans), early], { minLength: 13 });
-  fc.assert(
-    fc.property(deliveries, (delivered) => void expect(traceToRun(delivered)).toEqual(traceToRun(spans))),
-    { seed: 7 },
-  );
+  holds(fc.property(deliveries, (delivered) => void expect(traceToRun(delivered)).toEqual(traceToRun(spans))));
 });
 
 test('pitfall 35: a span that repeats the tokens of the calls inside it adds nothing', () => {
@@ -185,5 +183,5 @@ test('no value of any attribute makes it throw, or gives a run that JSON cannot 
     expect(JSON.parse(JSON.stringify(run))).toEqual(run);
     expect(run.messages.every(({ content }) => typeof content === 'string')).toBe(true);
   });
-  fc.assert(property, { seed: 7, numRuns: 500 });
+  holds(property, 500);
 });

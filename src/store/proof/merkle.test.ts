@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { hasReference, referencePath } from '../../../test/support/needs.ts';
+import { holds } from '../../../test/support/property.ts';
 import { leafHash, RunningRoot, Tree, verifyConsistency, verifyInclusion } from './merkle.ts';
 
 const bytes = (text) => Buffer.from(text, 'hex');
@@ -43,7 +44,7 @@ const cases = fc
 
 test('roots and proofs equal those of a naive implementation, and verify', () => {
   expect(hex([treeOf([]).root, runningRoot([])])).toEqual(hex([mth([]), mth([])]));
-  fc.assert(
+  holds(
     fc.property(cases, ({ data, index }) => {
       const tree = treeOf(data);
       expect(hex([tree.root, runningRoot(data)])).toEqual(hex([mth(data), mth(data)]));
@@ -53,7 +54,7 @@ test('roots and proofs equal those of a naive implementation, and verify', () =>
       const earlier = { size: index + 1, root: mth(data.slice(0, index + 1)) };
       expect(verifyConsistency(earlier, tree, subproof(index + 1, data, true))).toBe(true);
     }),
-    { numRuns: 200 },
+    200,
   );
 });
 
@@ -64,7 +65,7 @@ test('a proof with a hash changed, dropped or added is refused, and so is one fo
     [other, ...proof],
     ...proof.flatMap((_, at) => [proof.with(at, other), proof.toSpliced(at, 1)]),
   ];
-  fc.assert(
+  holds(
     fc.property(cases, ({ data, index }) => {
       const tree = treeOf(data);
       const earlier = treeOf(data.slice(0, index + 1));
