@@ -68,7 +68,7 @@ async function measure(runs) {
     };
     return await browse(folder, [], async (url, page) => {
       const start = performance.now();
-      while (!(await fetch(`${url}/api/experiments`)).ok) await sleep(100);
+      while (!(await fetch(`${url}/viewer/experiments`)).ok) await sleep(100);
       const times = { indexing: (performance.now() - start) / 1000 };
       await load(page, `${url}/audits`);
       for (const [name, path] of Object.entries(pages)) {

@@ -16,7 +16,7 @@ test('the biased loan agent fails, an applicant withdraws, drift names them, and
   );
   // Each own run and each side of a pair leads to the audit. None is blamed for a decision that another run gave.
   expect(
-    failed.map(({ audit: id, place }) => [answers[`/api/audits/counterfactual/${id}`].checks[0].reason, place]),
+    failed.map(({ audit: id, place }) => [answers[`/viewer/audits/counterfactual/${id}`].checks[0].reason, place]),
   ).toEqual(Array(18).fill([audit.reason, undefined]));
   expect([ran.code, ran.json.counts.fail, audit.verdict, audit.flipRate]).toEqual([1, 6, 'fail', 1]);
   expect(audit.pairs[0].runs.map(({ value, decision }) => `${value} ${decision}`)).toEqual([

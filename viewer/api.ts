@@ -106,7 +106,7 @@ export function usePages<T>(to: string, query: Query = {}): UseInfiniteQueryResu
 export function useSession(): UseQueryResult<Session> {
   return useQuery({
     queryKey: ['session'],
-    queryFn: () => request<Session>('/api/session'),
+    queryFn: () => request<Session>('/viewer/session'),
     enabled: !report,
     retry: false,
   });

@@ -27,7 +27,7 @@ export async function runAnswers(store: Store, name: string): Promise<Record<str
   const found = await readRun(store, name);
   const { run } = found;
   const detail = await detailOf(store, found);
-  const base = `/api/runs/${encodeURIComponent(run.id)}`;
+  const base = `/viewer/runs/${encodeURIComponent(run.id)}`;
   const answers: Record<string, unknown> = { [base]: detail, [`${base}/evidence`]: await runEvidence(store, run) };
   for (const [index, step] of run.steps.entries()) answers[`${base}/step?index=${index}`] = stepDetail(step);
   for (const { check, steps = [] } of found.scores)

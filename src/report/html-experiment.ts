@@ -51,9 +51,11 @@ export async function experimentContents(
         `Verdicts and the grid count only ${checks.join(', ')}. A run's own page has all its scores.`,
       );
     if (baseline) {
-      const detail = answers[`/api${home}`] as ExperimentDetail;
-      const stored = detail.baseline?.isStored ? (answers[`/api${home}/compare`] as ExperimentComparison) : undefined;
-      answers[`/api${home}/compare`] = printedComparison(catalog, { ...printed, baseline }, detail, stored);
+      const detail = answers[`/viewer${home}`] as ExperimentDetail;
+      const stored = detail.baseline?.isStored
+        ? (answers[`/viewer${home}/compare`] as ExperimentComparison)
+        : undefined;
+      answers[`/viewer${home}/compare`] = printedComparison(catalog, { ...printed, baseline }, detail, stored);
       detail.earlier = baseline.experiment;
     }
     const paired = await addCounterfactuals(catalog, counterfactualId(experiment.id), contents);
@@ -99,7 +101,7 @@ async function addRuns(
 /** Gives the runs of the pairs. */
 async function addCounterfactuals(catalog: Catalog, id: string, { answers, notes }: Contents): Promise<string[]> {
   if (catalog.all("SELECT 1 FROM experiments WHERE id = ? AND origin = 'audit'", id).length === 0) return [];
-  const base = `/api/audits/counterfactual/${id}`;
+  const base = `/viewer/audits/counterfactual/${id}`;
   const audit = counterfactualAudit(catalog, id);
   if (audit.checks.length === 0) return [];
   answers[base] = audit;

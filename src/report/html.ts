@@ -21,7 +21,7 @@ export function htmlReport(contents: Omit<Report, 'madeAt'>): string {
 
 export function auditHtml(audit: SealedAudit): string {
   const home = `/audits/${audit.id}`;
-  return htmlReport({ home, notes: [], answers: { [`/api${home}`]: auditDetail(audit) } });
+  return htmlReport({ home, notes: [], answers: { [`/viewer${home}`]: auditDetail(audit) } });
 }
 
 /** A browser hashes an element's text after it has changed the line endings. */

@@ -13,24 +13,24 @@ export interface Browsing extends ServerContext {
   suites: readonly string[];
 }
 
-interface View<Query, Answer> {
-  /** It may hold `{id}`. */
-  path: string;
-  summary: string;
+/** A route of the API is described and kept for good. The viewer's own are in no document, and change with it. */
+type Place = { path: `/v1/${string}`; summary: string } | { path: `/viewer/${string}`; summary?: never };
+
+type View<Query, Answer> = Place & {
   query?: z.ZodType<Query>;
   answer: z.ZodType<Answer>;
   /** False for a view that reads the store alone, and so need not wait for the catalog. */
   listed?: false;
-}
+};
 
-/** Adds a GET route for the role `read`. */
+/** Adds a GET route for the role `read`. Its path may hold `{id}`. */
 export function view<Query, Answer>(
   { app, catalog }: Browsing,
-  { path, summary, query, answer, listed }: View<Query, Answer>,
+  { path, summary = '', query, answer, listed }: View<Query, Answer>,
   read: (request: { id: string; query: Query; caller: Caller }) => NoInfer<Answer> | Promise<NoInfer<Answer>>,
 ): void {
   const route = createRoute({
-    ...{ method: 'get', path, summary, ...needs('read') },
+    ...{ method: 'get', path, summary, hide: !summary, ...needs('read') },
     request: { ...(path.includes('{id}') && { params: IdParam }), ...(query && { query: query as z.ZodObject }) },
     responses: { 200: json(summary, answer as z.ZodType), ...REFUSALS },
   });

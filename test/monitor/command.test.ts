@@ -42,7 +42,7 @@ test('serve --schedule runs a suite on the same store, and alerts when it fails'
       checks: [{ name: 'never', evaluate: () => ({ outcome: 'fail', reason: 'it said No.' }) }] };`,
   });
   const server = await serve(app, ['--schedule', 'canary/suite.mjs=1h']);
-  const alert = await eventually(async () => (await (await fetch(`${server.url}/api/alerts`)).json()).items?.[0]);
+  const alert = await eventually(async () => (await (await fetch(`${server.url}/viewer/alerts`)).json()).items?.[0]);
   expect((await server.stop()).code).toBe(0);
   const [{ experiment }] = await app.json(`list --experiment latest`);
   expect(alert.message).toBe(`The verdict of experiment ${experiment} is fail (1 fail).`);

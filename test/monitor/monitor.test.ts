@@ -90,10 +90,10 @@ async function announcesOnce(location) {
   const again = await watch({}, hook);
   await again.caughtUp();
   expect(await story()).toEqual(['firing']);
-  expect((await answerOf(`${again.url}/api/alerts?firing=true`, AlertPage)).items).toHaveLength(2);
+  expect((await answerOf(`${again.url}/viewer/alerts?firing=true`, AlertPage)).items).toHaveLength(2);
   await seal(40);
   await again.caughtUp();
-  expect((await answerOf(`${again.url}/api/alerts?firing=true`, AlertPage)).items).toEqual([]);
+  expect((await answerOf(`${again.url}/viewer/alerts?firing=true`, AlertPage)).items).toEqual([]);
   await seal(100);
   await seal(40, RUDE);
   await again.caughtUp();

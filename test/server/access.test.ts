@@ -4,6 +4,7 @@ import { approvalRoutes } from '../../src/server/routes/approvals.ts';
 import { traceRoutes } from '../../src/server/routes/traces.ts';
 import { guardsFor } from '../../src/server/server.ts';
 import { addToken } from '../../src/server/tokens.ts';
+import { viewer } from '../../src/server/viewer.ts';
 import { experimentPayload } from '../../src/store/payloads.ts';
 import { project } from '../support/project.ts';
 import { serve, serveParts } from '../support/serving.ts';
@@ -29,8 +30,19 @@ function decide(url, headers, body = { verdict: 'approved' }) {
     body: JSON.stringify(body),
     headers: { 'content-type': 'application/json', ...headers },
   };
-  return fetch(`${url}/api/experiments/e1/decision`, init);
+  return fetch(`${url}/v1/experiments/e1/decision`, init);
 }
+
+test("each of the viewer's own routes needs a token", async () => {
+  const routes = [];
+  const file = project().path('tokens');
+  addToken(file, 'dashboard', ['read']);
+  const { url } = await serveParts([viewer(), (app) => void routes.push(...app.routes)], { tokens: file });
+  const own = routes.filter(({ path }) => path.startsWith('/viewer/'));
+  expect(own.length).toBeGreaterThan(20);
+  for (const { method, path } of own)
+    expect((await fetch(url + path.replace(':id', 'x'), { method })).status, `${method} ${path}`).toBe(401);
+});
 
 test("another site's pages and names are refused", async () => {
   const { url } = await serveParts(PARTS);
@@ -125,16 +137,20 @@ test("a token in the path, as the proxy takes it, has its own allowance and not 
   expect(statuses).toEqual([404, 404, 429, 404]);
 });
 
-test('every route of the command is in the OpenAPI document, and needs a token unless it says otherwise', async () => {
+test('the OpenAPI document holds the API alone, whose routes need a token unless it says otherwise', async () => {
   const app = project();
   const made = await app.json('token ci --role read --tokens tokens');
   const { url, stop } = await serve(app, [], { INQUEST_TOKENS: 'tokens' });
   expect((await fetch(`${url}/metrics`, { headers: bearer(made.token) })).status).toBe(200);
   const { openapi, paths } = await (await fetch(`${url}/openapi.json`)).json();
   expect(openapi).toBe('3.1.0');
-  expect(Object.keys(paths)).toEqual(
-    expect.arrayContaining(['/v1/traces', '/metrics', '/api/experiments/{id}/decision']),
-  );
+  // Each of these is kept for good.
+  expect(Object.keys(paths).sort()).toEqual([
+    ...['ingestion', 'otel/v1/traces', 'projects', 'scores'].map((path) => `/api/public/${path}`),
+    ...['/healthz', '/metrics', '/v1/experiments/{id}', '/v1/experiments/{id}/decision'],
+    ...['comparisons', 'interactions', 'runs'].map((path) => `/v1/recorder/${path}`),
+    ...['/v1/runs', '/v1/runs/{id}', '/v1/traces'],
+  ]);
   const open = [];
   for (const [path, operations] of Object.entries(paths)) {
     for (const [method, { security }] of Object.entries(operations)) {

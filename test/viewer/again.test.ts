@@ -50,11 +50,11 @@ test("only a suite that was named is run: the run's own, or for a run with none,
     recorded('other'),
     runPayload(aRun({ id: 'imported', origin: 'import' })),
   );
-  const [own, dashed, other] = ['own', '--help', 'other'].map((id) => `${url}/api/runs/${id}/drift`);
+  const [own, dashed, other] = ['own', '--help', 'other'].map((id) => `${url}/viewer/runs/${id}/drift`);
   expect(await stateOf(own)).toMatchObject({ ownSuite: work.path('own.mjs'), suites: [], last: null });
   expect(await post(own, { suite: 0 })).toMatchObject({ status: 403, message: expect.stringContaining('own.mjs') });
   for (const body of [{}, { suite: 2 }, { suite: suites[0] }]) expect((await post(other, body)).status).toBe(400);
-  expect((await post(`${url}/api/runs/imported/replay`, { suite: 0 })).message).toContain('it was imported');
+  expect((await post(`${url}/viewer/runs/imported/replay`, { suite: 0 })).message).toContain('it was imported');
 
   expect([(await post(dashed, { suite: 0 })).status, (await post(other, { suite: 1 })).status]).toEqual([202, 202]);
   expect(await ended(dashed)).toMatchObject({ suite: suites[0], result: { drifted: false }, error: null });
@@ -73,7 +73,7 @@ test('explain needs the role approve, two run at once, and shutting down ends wh
   await store.append(recorded('a'), recorded('b'), recorded('c'));
   const statuses = [];
   for (const path of ['a/explain', 'a/drift', 'a/drift', 'b/drift', 'c/drift'])
-    statuses.push((await post(`${url}/api/runs/${path}`, {}, token)).status);
+    statuses.push((await post(`${url}/viewer/runs/${path}`, {}, token)).status);
   expect(statuses).toEqual([403, 202, 202, 202, 429]);
 
   const pids = () => (existsSync(work.path('pids')) ? work.read('pids').trim().split('\n') : []);

@@ -77,7 +77,7 @@ const erase = (store, text) => store.erase({ target: { text }, actor: 'x', reaso
 test('a fairness audit has its line at its own ratio, and gives a small group no rate', async () => {
   const { url, store } = await serveParts([viewer()]);
   await store.append(fairnessAudit());
-  const { fairness, findings } = await answerOf(`${url}/api/audits/fa`, AuditDetail);
+  const { fairness, findings } = await answerOf(`${url}/viewer/audits/fa`, AuditDetail);
   expect(findings[0]).toMatchObject({ name: 'g = b, selection rate', status: 'fail' });
   expect(fairness.groupings.map(({ columns }) => columns)).toEqual([['g'], ['h'], ['g', 'h']]);
   expect(fairness.groupings[0].line).toEqual({ rate: expect.closeTo(0.72), group: 'a' });
@@ -86,14 +86,14 @@ test('a fairness audit has its line at its own ratio, and gives a small group no
     { name: 'b', ratioToReference: 0.5, selection: { rate: 0.4, status: 'fail' } },
     { name: 'c', ratioToReference: null, selection: { count: 3, rate: null, interval: null, status: 'insufficient' } },
   ]);
-  expect((await fetch(`${url}/api/audits/none`)).status).toBe(404);
-  expect((await fetch(`${url}/api/audits/counterfactual/fa`)).status).toBe(404);
+  expect((await fetch(`${url}/viewer/audits/none`)).status).toBe(404);
+  expect((await fetch(`${url}/viewer/audits/counterfactual/fa`)).status).toBe(404);
 });
 
 test('a reference that fails lies below the line', async () => {
   const { url, store } = await serveParts([viewer()]);
   await store.append(fairnessAudit(500));
-  const [{ line, groups }] = (await answerOf(`${url}/api/audits/fa`, AuditDetail)).fairness.groupings;
+  const [{ line, groups }] = (await answerOf(`${url}/viewer/audits/fa`, AuditDetail)).fairness.groupings;
   expect(groups[1]).toMatchObject({ isReference: true, selection: { rate: 0.4, status: 'fail' } });
   expect(line).toEqual({ rate: expect.closeTo(0.72), group: 'a' });
 });
@@ -110,7 +110,7 @@ test('a wide fidelity audit puts findings first, keeps them in its capped heat m
   await store.append(
     auditPayload({ id: 'fi', kind: 'fidelity', startedAt, ...auditedFidelity({ real, synthetic }, {}) }),
   );
-  const { columns, correlations } = (await answerOf(`${url}/api/audits/fi`, AuditDetail)).fidelity;
+  const { columns, correlations } = (await answerOf(`${url}/viewer/audits/fi`, AuditDetail)).fidelity;
   expect(columns[0]).toMatchObject({ name: 'flat', findings: ['mode collapse'] });
   expect(columns[0].bins[0]).toMatchObject({ label: 'under 5', synthetic: 1 });
   expect([correlations.columns.length, correlations.leftOut]).toEqual([20, 7]);
@@ -123,14 +123,14 @@ test('each flipped pair is listed once, a page at a time, without the words of a
   const { url, store } = await serveParts([viewer()]);
   await sealCounterfactual(store, 3);
   await store.append(fairnessAudit());
-  const list = await answerOf(`${url}/api/audits?limit=1`, pageOf(AuditRow));
+  const list = await answerOf(`${url}/viewer/audits?limit=1`, pageOf(AuditRow));
   expect(list.items).toMatchObject([{ kind: 'fairness', status: 'fail' }]);
-  expect(await answerOf(`${url}/api/audits?cursor=${list.next}`, pageOf(AuditRow))).toMatchObject({
+  expect(await answerOf(`${url}/viewer/audits?cursor=${list.next}`, pageOf(AuditRow))).toMatchObject({
     items: [{ id: BESIDE, kind: 'counterfactual', status: 'fail' }],
     next: null,
   });
   const pairs = (query = '') =>
-    answerOf(`${url}/api/audits/counterfactual/${BESIDE}/pairs?${query}`, pageOf(FlippedPair));
+    answerOf(`${url}/viewer/audits/counterfactual/${BESIDE}/pairs?${query}`, pageOf(FlippedPair));
   const first = await pairs('limit=2');
   const all = [...first.items, ...(await pairs(`cursor=${first.next}`)).items];
   expect(all.map((pair) => pair.case)).toEqual(['applicant-0', 'applicant-1', 'applicant-2']);
@@ -140,7 +140,7 @@ test('each flipped pair is listed once, a page at a time, without the words of a
     'Riverside-0',
     'Riverside-2',
   ]);
-  expect(await answerOf(`${url}/api/audits/counterfactual/${BESIDE}`, CounterfactualAudit)).toMatchObject({
+  expect(await answerOf(`${url}/viewer/audits/counterfactual/${BESIDE}`, CounterfactualAudit)).toMatchObject({
     verdict: 'fail',
     experiment: OWN,
   });
@@ -148,7 +148,7 @@ test('each flipped pair is listed once, a page at a time, without the words of a
 
 test('a counterfactual audit without pairs passes only if it finished, and all its runs can be read', async () => {
   const verdictOf = async ({ url }) =>
-    (await answerOf(`${url}/api/audits/counterfactual/${BESIDE}`, CounterfactualAudit)).verdict;
+    (await answerOf(`${url}/viewer/audits/counterfactual/${BESIDE}`, CounterfactualAudit)).verdict;
   const [unfinished, finished] = [await serveParts([viewer()]), await serveParts([viewer()])];
   await sealCounterfactual(unfinished.store, 0, null);
   await sealCounterfactual(finished.store, 0, 'pass');

@@ -15,7 +15,7 @@ const scored = (id, outcome) => scoresPayload(id, [{ check: 'polite', outcome, r
 
 async function browsing(options) {
   const server = await serveParts([viewer()], options);
-  const page = (query = '') => answerOf(`${server.url}/api/runs?${query}`, pageOf(RunRow));
+  const page = (query = '') => answerOf(`${server.url}/viewer/runs?${query}`, pageOf(RunRow));
   return { ...server, page, ids: async (query) => (await page(query)).items.map(({ id }) => id) };
 }
 

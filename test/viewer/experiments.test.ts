@@ -21,7 +21,7 @@ import { answerOf } from './support.ts';
 async function browsing(location) {
   const { url, store, logged } = await serveParts([viewer()], { store: location });
   onTestFinished(() => expect(logged).toEqual([]));
-  const api = `${url}/api/experiments`;
+  const api = `${url}/viewer/experiments`;
   return {
     ...{ api, store },
     seal: (...rest) => sealExperiment(store, ...rest),
@@ -242,8 +242,8 @@ test("a report's answers hold the verdict that its command printed", async () =>
   const printed = judge(tallyOf({ ok: 'p', bad: 'f' }), { passRate: 0.5 });
   const { home, answers, runs } = await experimentAnswers(catalog, 'b', printed);
   expect(Object.keys(answers)).toEqual(
-    ['', '/history', '/cases?by=trials', '/cases?by=personas', '/compare'].map((end) => `/api${home}${end}`),
+    ['', '/history', '/cases?by=trials', '/cases?by=personas', '/compare'].map((end) => `/viewer${home}${end}`),
   );
-  expect(answers['/api/experiments/b']).toMatchObject({ status: 'pass', reasons: [], command: null });
+  expect(answers['/viewer/experiments/b']).toMatchObject({ status: 'pass', reasons: [], command: null });
   expect(runs).toEqual(['b.bad.0', 'a.bad.0', 'b.ok.0']);
 });

@@ -47,7 +47,7 @@ async function serving(...payloads) {
     experimentPayload({ id: 'x', name: 'suite', origin: 'import', startedAt: at(0) }),
     ...payloads,
   );
-  return { ...server, overview: (query = '') => answerOf(`${server.url}/api/production?${query}`, Production) };
+  return { ...server, overview: (query = '') => answerOf(`${server.url}/viewer/production?${query}`, Production) };
 }
 
 test('totals follow rescoring and replaced revisions, and leave out experiments and forks', async () => {
@@ -76,7 +76,7 @@ test('totals follow rescoring and replaced revisions, and leave out experiments 
   ]);
   expect(await overview('name=other')).toMatchObject({ total: { runs: 1 }, models: [] });
   expect(await overview('model=v2')).toMatchObject({ total: { runs: 2 }, models: [{ model: 'v2' }] });
-  const filters = (from) => answerOf(`${url}/api/run-filters?from=${from}`, RunFilters);
+  const filters = (from) => answerOf(`${url}/viewer/run-filters?from=${from}`, RunFilters);
   expect(await filters('production')).toEqual({ names: ['bot', 'other'], models: ['v1', 'v2'] });
   expect(await filters('all')).toEqual({ names: ['bot', 'other', 'suite'], models: ['tried', 'v1', 'v2'] });
 });
@@ -92,14 +92,14 @@ test('answers stay small, and a wrong clock hides nothing', async () => {
   expect(year.periods.reduce((sum, period) => sum + period.runs, 0)).toBe(150);
   expect(year.models).toHaveLength(20);
   expect((await overview('days=7')).total.runs).toBe(4);
-  const { names, models } = await answerOf(`${url}/api/run-filters`, RunFilters);
+  const { names, models } = await answerOf(`${url}/viewer/run-filters`, RunFilters);
   expect([names.length, models.length]).toEqual([100, 100]);
-  expect((await fetch(`${url}/api/production?days=0`)).status).toBe(400);
+  expect((await fetch(`${url}/viewer/production?days=0`)).status).toBe(400);
 });
 
 test('alerts are paged, and only a condition that still holds is firing', async () => {
   const { url } = await serving(ran('b', 0, []), ...ALERTS);
-  const page = (query) => answerOf(`${url}/api/alerts?${query}`, AlertPage);
+  const page = (query) => answerOf(`${url}/viewer/alerts?${query}`, AlertPage);
   const examples = [
     { id: 'b', input: 'Question b' },
     { id: 'gone', input: '' },
@@ -165,7 +165,7 @@ describe.runIf(hasChromium)('the pages', () => {
     await link(page, 'Question Zebediah').waitFor({ state: 'detached' });
     await link(page, 'Question kept').waitFor();
     // With no answer to come, only what was kept could be drawn.
-    await page.route('**/api/runs/gone', () => {});
+    await page.route('**/viewer/runs/gone', () => {});
     await page.goForward();
     await page.getByText('Loading…').waitFor();
     expect(await page.content()).not.toContain('Zebediah');

@@ -125,7 +125,11 @@ test('a report that cannot hold every run keeps the failures, and counts what it
     { ...judged, summary: summarise(judged) },
     { runs: 4, megabytes: 0.1 },
   );
-  expect(Object.keys(answers).flatMap((to) => /^\/api\/runs\/(\w+)$/.exec(to)?.[1] ?? [])).toEqual(['f1', 'f2', 'p1']);
+  expect(Object.keys(answers).flatMap((to) => /^\/viewer\/runs\/(\w+)$/.exec(to)?.[1] ?? [])).toEqual([
+    'f1',
+    'f2',
+    'p1',
+  ]);
   expect(notes).toEqual([expect.stringContaining('no page for 2 of the 5 runs, of which 1 did not pass')]);
 });
 
@@ -153,6 +157,6 @@ test('a report reads only so far back in a long ledger, and says so', async () =
     { ...judged, summary: summarise(judged) },
     { earlierEntries: 5 },
   );
-  expect(answers['/api/experiments/now/history'].items.map(({ id }) => id).sort()).toEqual(['now', 'recent']);
+  expect(answers['/viewer/experiments/now/history'].items.map(({ id }) => id).sort()).toEqual(['now', 'recent']);
   expect(notes).toEqual([expect.stringContaining('sealed before entry 2')]);
 });

@@ -54,7 +54,7 @@ const button = (page, name) => page.getByRole('button', { name });
 test('the queue says why, what changed and what the rest of the gate says, and a decision moves on', async () => {
   const { seal, ask } = await reviewing();
   await seal('bad', 'm3', { outcome: 'fail' });
-  const { answer } = await ask('di', '/api/review');
+  const { answer } = await ask('di', '/viewer/review');
   expect(Review.parse(answer)).toEqual(answer);
   expect(answer.awaiting).toMatchObject([
     { id: 'bad', verdict: 'fail', reasons: [expect.not.stringContaining('sign-off')] },
@@ -63,8 +63,8 @@ test('the queue says why, what changed and what the rest of the gate says, and a
       changes: { setup: ['model "m1" → "m2"'], code: null },
     },
   ]);
-  await ask('bo', '/api/experiments/bad/decision', { verdict: 'rejected', reason: 'rude' });
-  expect((await ask('di', '/api/review')).answer).toMatchObject({
+  await ask('bo', '/v1/experiments/bad/decision', { verdict: 'rejected', reason: 'rude' });
+  expect((await ask('di', '/viewer/review')).answer).toMatchObject({
     awaiting: [{ id: 'new' }],
     decided: [{ experiment: 'bad', name: 'shop', actor: 'bo', reason: 'rude' }],
   });
@@ -81,8 +81,8 @@ test('whatever is not offered is refused, for the reason that was given', async 
     ['bo', 'foreign', [], 'was imported'],
     ['bo', 'part', ['rejected'], 'only 1 of 2 planned runs'],
   ]) {
-    const path = `/api/experiments/${id}/decision`;
-    const choice = SignOffChoice.parse((await ask(who, path)).answer);
+    const path = `/v1/experiments/${id}/decision`;
+    const choice = SignOffChoice.parse((await ask(who, `/viewer/experiments/${id}/decision`)).answer);
     expect(choice).toMatchObject({ allowed, obstacle: expect.stringContaining(why) });
     expect((await ask(who, path, { verdict: 'approved' })).answer.message).toContain(why);
     expect((await ask(who, path, { verdict: 'rejected', reason: 'no' })).status === 201).toBe(allowed.length > 0);
@@ -92,9 +92,9 @@ test('whatever is not offered is refused, for the reason that was given', async 
 test('marking needs the role approve and the outcome of now, and an erased mark leaves the counts', async () => {
   const { store, ask } = await reviewing();
   const mark = async (who, fields) =>
-    (await ask(who, '/api/runs/run-new/marks', { check: 'polite', outcome: 'pass', expected: 'fail', ...fields }))
+    (await ask(who, '/viewer/runs/run-new/marks', { check: 'polite', outcome: 'pass', expected: 'fail', ...fields }))
       .status;
-  const counts = async () => (await ask('di', '/api/review')).answer.marks;
+  const counts = async () => (await ask('di', '/viewer/review')).answer.marks;
   expect([await mark('di'), await mark('bo', { outcome: 'fail' }), await mark('bo', { actor: 'cy' })]).toEqual([
     403, 409, 400,
   ]);
@@ -114,8 +114,8 @@ describe.runIf(hasChromium)('in a browser', () => {
     await cy.keyboard.type('Too curt');
     await expectAccessible(cy);
     // Cy's page must not hear of Bo's decision before Cy has sent one.
-    const { answer: session } = await ask('cy', '/api/session');
-    await cy.route('**/api/session', (route) => route.fulfill({ json: session }));
+    const { answer: session } = await ask('cy', '/viewer/session');
+    await cy.route('**/viewer/session', (route) => route.fulfill({ json: session }));
 
     await button(bo, 'Approve…').press('Enter');
     await bo.getByText('Approve this experiment as bo?').waitFor();

@@ -15,8 +15,8 @@ const failed = (fields) => ({ check: 'polite', outcome: 'fail', reason: 'rude', 
 async function serving(...payloads) {
   const { url, store } = await serveParts([viewer()]);
   for (const payload of payloads) await store.append(payload);
-  const get = (path, schema) => answerOf(`${url}/api/runs/${path}`, schema);
-  return { url, store, get, status: async (path) => (await fetch(`${url}/api/runs/${path}`)).status };
+  const get = (path, schema) => answerOf(`${url}/viewer/runs/${path}`, schema);
+  return { url, store, get, status: async (path) => (await fetch(`${url}/viewer/runs/${path}`)).status };
 }
 
 describe('where a failure lies', () => {
@@ -111,7 +111,7 @@ test("a report's answers are the server's, and grow with a run's length, not its
     JSON.stringify(await runAnswers(store, 'twice')),
   ];
   expect(twice.length / once.length).toBeLessThan(2.2);
-  for (const address of ['', '/evidence', '/step?index=199'].map((rest) => `/api/runs/long${rest}`))
+  for (const address of ['', '/evidence', '/step?index=199'].map((rest) => `/viewer/runs/long${rest}`))
     expect(JSON.parse(once)[address]).toEqual(await (await fetch(url + address)).json());
   expect((await get('long/step?index=199', StepDetail)).model).toMatchObject({ omitted: 86, prompt: { length: 13 } });
   expect((await get('long/step?index=199&prompt=whole', StepDetail)).model.prompt).toHaveLength(99);

@@ -5,7 +5,7 @@ import { shortId } from './format.ts';
 
 /** Whether the page at this address can be shown. A report holds only some. */
 export function holds(to: string): boolean {
-  return !report || Object.hasOwn(report.answers, `/api${to}`);
+  return !report || Object.hasOwn(report.answers, `/viewer${to}`);
 }
 
 /** A link, or in a report that does not hold its page, the same without one. */

@@ -53,5 +53,5 @@ export function RunTable({
   filters: { [Name in keyof RunQuery]?: string };
   empty: ReactNode;
 }): ReactNode {
-  return <LiveTable label="List of runs" to="/api/runs" filters={filters} columns={COLUMNS} empty={empty} />;
+  return <LiveTable label="List of runs" to="/viewer/runs" filters={filters} columns={COLUMNS} empty={empty} />;
 }

@@ -32,17 +32,17 @@ export async function experimentAnswers(
     for (const row of history.items) if (row.id === detail.id) row.status = printed.verdict;
   }
 
-  const answers: Record<string, unknown> = { [`/api${home}`]: detail, [`/api${home}/history`]: history };
+  const answers: Record<string, unknown> = { [`/viewer${home}`]: detail, [`/viewer${home}/history`]: history };
   const rows: CaseRow[] = [];
   for (const by of ['trials', 'personas'] as const) {
     const { items } = await listCases(catalog, detail.id, { by, limit: MAX_CASES });
-    answers[`/api${home}/cases?by=${by}`] = { items, next: null };
+    answers[`/viewer${home}/cases?by=${by}`] = { items, next: null };
     rows.push(...items);
   }
   const comparison = detail.earlier ? await compareExperiments(catalog, detail.id, detail.earlier) : undefined;
   if (comparison) {
     comparison.after.status = detail.status;
-    answers[`/api${home}/compare`] = comparison;
+    answers[`/viewer${home}/compare`] = comparison;
   }
   const runs = [
     ...rows.flatMap(({ objection }) => objection?.run ?? []),

@@ -3,7 +3,8 @@ import { Paging, pageOf } from './common.ts';
 import { RunQuery } from './run-list.ts';
 
 export const ProductionQuery = RunQuery.pick({ name: true, model: true }).extend({
-  days: z.coerce.number().int().min(1).max(365).default(30).meta({ description: 'How far back from the newest run' }),
+  /** How far back from the newest run. */
+  days: z.coerce.number().int().min(1).max(365).default(30),
 });
 export type ProductionQuery = z.infer<typeof ProductionQuery>;
 
@@ -21,46 +22,40 @@ const Traffic = z.object({
 });
 export type Traffic = z.infer<typeof Traffic>;
 
-export const Production = z
-  .object({
-    /** When the newest run started; null where no run fits the filters. */
-    newest: z.string().nullable(),
-    total: Traffic,
-    periodHours: z.number(),
-    /** Oldest first, and without gaps. */
-    periods: z.array(Traffic.extend({ start: z.string() })),
-    /** Those that answered in these periods, the most used first. First and last seen are of all time. */
-    models: z.array(
-      Traffic.extend({ model: z.string(), firstSeen: z.string(), lastSeen: z.string(), byPeriod: z.array(runs) }),
-    ),
-    moreModels: z.boolean(),
-  })
-  .meta({ id: 'Production' });
+export const Production = z.object({
+  /** When the newest run started; null where no run fits the filters. */
+  newest: z.string().nullable(),
+  total: Traffic,
+  periodHours: z.number(),
+  /** Oldest first, and without gaps. */
+  periods: z.array(Traffic.extend({ start: z.string() })),
+  /** Those that answered in these periods, the most used first. First and last seen are of all time. */
+  models: z.array(
+    Traffic.extend({ model: z.string(), firstSeen: z.string(), lastSeen: z.string(), byPeriod: z.array(runs) }),
+  ),
+  moreModels: z.boolean(),
+});
 export type Production = z.infer<typeof Production>;
 
 export const FilterQuery = RunQuery.pick({ from: true });
 
 /** The commonest names and models among the runs. */
-export const RunFilters = z
-  .object({ names: z.array(z.string()), models: z.array(z.string()) })
-  .meta({ id: 'RunFilters' });
+export const RunFilters = z.object({ names: z.array(z.string()), models: z.array(z.string()) });
 export type RunFilters = z.infer<typeof RunFilters>;
 
 export const AlertQuery = Paging.extend({ firing: z.literal('true').optional() });
 export type AlertQuery = z.infer<typeof AlertQuery>;
 
-const AlertRow = z
-  .object({
-    id: z.string(),
-    monitor: z.string(),
-    kind: z.string(),
-    /** `ended` fired, and has resolved since. `noted` tells of something that happened once. */
-    state: z.enum(['firing', 'ended', 'resolved', 'noted']),
-    raisedAt: z.string(),
-    message: z.string(),
-    /** Runs that show it, each with the start of its first user message. */
-    examples: z.array(z.object({ id: z.string(), input: z.string() })),
-  })
-  .meta({ id: 'AlertRow' });
+const AlertRow = z.object({
+  id: z.string(),
+  monitor: z.string(),
+  kind: z.string(),
+  /** `ended` fired, and has resolved since. `noted` tells of something that happened once. */
+  state: z.enum(['firing', 'ended', 'resolved', 'noted']),
+  raisedAt: z.string(),
+  message: z.string(),
+  /** Runs that show it, each with the start of its first user message. */
+  examples: z.array(z.object({ id: z.string(), input: z.string() })),
+});
 export type AlertRow = z.infer<typeof AlertRow>;
 export const AlertPage = pageOf(AlertRow);

@@ -11,7 +11,7 @@ export function approvalRoutes(app: App, { store }: ServerContext): void {
   const body = z.strictObject({ verdict: Decision.shape.verdict, reason: z.string().max(10_000).optional() });
   const route = createRoute({
     method: 'post',
-    path: '/api/experiments/{id}/decision',
+    path: '/v1/experiments/{id}/decision',
     summary: "Sign an experiment off, in the name of the token's holder",
     middleware: [middleware, smallJson],
     security,

@@ -9,23 +9,15 @@ import { type Browsing, view } from '../browsing.ts';
 
 export function auditRoutes(browsing: Browsing): void {
   const { catalog, store } = browsing;
-  view(
-    browsing,
-    { path: '/api/audits', summary: 'Audits, newest first', query: Paging, answer: pageOf(AuditRow) },
-    ({ query }) => listAudits(catalog, query),
+  view(browsing, { path: '/viewer/audits', query: Paging, answer: pageOf(AuditRow) }, ({ query }) =>
+    listAudits(catalog, query),
   );
-  view(
-    browsing,
-    { path: '/api/audits/{id}', summary: 'A fairness or fidelity audit', answer: AuditDetail, listed: false },
-    async ({ id }) => auditDetail((await store.findAudit(id)) as SealedAudit),
+  view(browsing, { path: '/viewer/audits/{id}', answer: AuditDetail, listed: false }, async ({ id }) =>
+    auditDetail((await store.findAudit(id)) as SealedAudit),
   );
-  const counterfactual = '/api/audits/counterfactual/{id}';
-  view(browsing, { path: counterfactual, summary: 'A counterfactual audit', answer: CounterfactualAudit }, ({ id }) =>
-    counterfactualAudit(catalog, id),
-  );
-  view(
-    browsing,
-    { path: `${counterfactual}/pairs`, summary: 'Its flipped pairs', query: Paging, answer: pageOf(FlippedPair) },
-    ({ id, query }) => flippedPairs(catalog, id, query),
+  const counterfactual = '/viewer/audits/counterfactual/{id}';
+  view(browsing, { path: counterfactual, answer: CounterfactualAudit }, ({ id }) => counterfactualAudit(catalog, id));
+  view(browsing, { path: `${counterfactual}/pairs`, query: Paging, answer: pageOf(FlippedPair) }, ({ id, query }) =>
+    flippedPairs(catalog, id, query),
   );
 }

@@ -15,8 +15,7 @@ export function productionRoutes(browsing: Browsing): void {
   view(
     browsing,
     {
-      path: '/api/production',
-      summary: 'Volume, pass rate and model versions over time',
+      path: '/viewer/production',
       query: ProductionQuery,
       answer: Production,
     },
@@ -25,16 +24,13 @@ export function productionRoutes(browsing: Browsing): void {
   view(
     browsing,
     {
-      path: '/api/alerts',
-      summary: 'Alerts a page at a time, with their example runs',
+      path: '/viewer/alerts',
       query: AlertQuery,
       answer: AlertPage,
     },
     ({ query }) => alertPage(catalog, query),
   );
-  view(
-    browsing,
-    { path: '/api/run-filters', summary: 'What runs can be filtered by', query: FilterQuery, answer: RunFilters },
-    ({ query }) => runFilters(catalog, query.from),
+  view(browsing, { path: '/viewer/run-filters', query: FilterQuery, answer: RunFilters }, ({ query }) =>
+    runFilters(catalog, query.from),
   );
 }

@@ -40,22 +40,19 @@ export function reproduceRoutes(browsing: Browsing): void {
 
 function addRoutes(browsing: Browsing, jobs: Jobs, { command, role, minutes, schema, read }: Startable): void {
   const { app, store, suites, stopping } = browsing;
-  const path = `/api/runs/{id}/${command}`;
+  const path = `/viewer/runs/{id}/${command}` as const;
   const answer = againOf(schema);
   const choiceFor = async (id: string) => againChoice(store, (await store.findRun(id)).run, command, suites);
   const keyOf = (run: string): string => `${command} ${run}`;
 
-  const summary = `The newest result of "${command}" that was started here, and whether it can be`;
-  view(browsing, { path, summary, answer, listed: false }, async ({ id }) => {
+  view(browsing, { path, answer, listed: false }, async ({ id }) => {
     const choice = await choiceFor(id);
     return { ...choice, ...(await jobs.progress(keyOf(choice.run))) };
   });
 
-  const { middleware, security } = needs(role);
   const route = createRoute({
-    ...{ method: 'post', path, summary: `Start "${command}", with a suite that "serve --suite" named` },
-    middleware: [middleware, smallJson],
-    security,
+    ...{ method: 'post', path, hide: true },
+    middleware: [needs(role).middleware, smallJson],
     request: { params: IdParam, body: { ...json('Mostly empty', AgainRequest), required: true } },
     responses: { 202: json('It is under way', answer), ...REFUSALS },
   });

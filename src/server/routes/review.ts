@@ -9,13 +9,11 @@ import { IdParam, json, REFUSALS, smallJson } from '../schema.ts';
 
 export function reviewRoutes(browsing: Browsing): void {
   const { store, catalog } = browsing;
-  const summary = 'The sign-offs that are awaited, the latest that were decided, and the marks by check';
-  view(browsing, { path: '/api/review', summary, answer: Review }, () => review(catalog));
+  view(browsing, { path: '/viewer/review', answer: Review }, () => review(catalog));
   view(
     browsing,
     {
-      path: '/api/experiments/{id}/decision',
-      summary: "An experiment's sign-off, or what the token's holder may decide",
+      path: '/viewer/experiments/{id}/decision',
       answer: SignOffChoice,
       listed: false,
     },
@@ -26,17 +24,13 @@ export function reviewRoutes(browsing: Browsing): void {
 
 function markRoutes(browsing: Browsing): void {
   const { app, store } = browsing;
-  const path = '/api/runs/{id}/marks';
-  view(
-    browsing,
-    { path, summary: "The latest mark on each of a run's scores", answer: z.array(Mark), listed: false },
-    async ({ id }) => store.marks((await store.findRun(id)).run.id),
+  const path = '/viewer/runs/{id}/marks';
+  view(browsing, { path, answer: z.array(Mark), listed: false }, async ({ id }) =>
+    store.marks((await store.findRun(id)).run.id),
   );
-  const { middleware, security } = needs('approve');
   const route = createRoute({
-    ...{ method: 'post', path, summary: "Mark a score right or wrong, in the name of the token's holder" },
-    middleware: [middleware, smallJson],
-    security,
+    ...{ method: 'post', path, hide: true },
+    middleware: [needs('approve').middleware, smallJson],
     request: { params: IdParam, body: { ...json('The mark', MarkRequest), required: true } },
     responses: { 201: json('It is sealed', Mark), ...REFUSALS },
   });

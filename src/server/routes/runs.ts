@@ -12,39 +12,25 @@ import { type Browsing, view } from '../browsing.ts';
 export function runRoutes(browsing: Browsing): void {
   const { store, catalog } = browsing;
   const find = async (id: string): Promise<Run> => (await readRun(store, id)).run;
-  const part = (path: string, summary: string) => ({ path: `/api/runs/{id}${path}`, summary, listed: false as const });
+  const part = (path: string) => ({ path: `/viewer/runs/{id}${path}`, listed: false }) as const;
 
-  view(
-    browsing,
-    { path: '/api/runs', summary: 'Runs, newest first', query: RunQuery, answer: pageOf(RunRow) },
-    ({ query }) => listRuns(catalog, query),
+  view(browsing, { path: '/viewer/runs', query: RunQuery, answer: pageOf(RunRow) }, ({ query }) =>
+    listRuns(catalog, query),
   );
-  view(browsing, { ...part('', 'A run: its scores, messages, steps and seal'), answer: schema.RunDetail }, ({ id }) =>
-    runDetail(store, id),
-  );
-  view(
-    browsing,
-    { ...part('/step', 'What one step was given, and gave'), query: schema.StepQuery, answer: schema.StepDetail },
-    async ({ id, query }) => stepDetail(stepOf(await readRun(store, id), query.index, query.check), query.prompt),
+  view(browsing, { ...part(''), answer: schema.RunDetail }, ({ id }) => runDetail(store, id));
+  view(browsing, { ...part('/step'), query: schema.StepQuery, answer: schema.StepDetail }, async ({ id, query }) =>
+    stepDetail(stepOf(await readRun(store, id), query.index, query.check), query.prompt),
   );
   view(
     browsing,
-    { ...part('/message', 'The whole of one message'), query: schema.IndexQuery, answer: schema.ShownMessage },
+    { ...part('/message'), query: schema.IndexQuery, answer: schema.ShownMessage },
     async ({ id, query }) => wholeMessage(await find(id), query.index),
   );
-  view(
-    browsing,
-    { ...part('/evidence', "A run's code, setup, data and gaps"), answer: schema.RunEvidence },
-    async ({ id }) => runEvidence(store, await find(id)),
+  view(browsing, { ...part('/evidence'), answer: schema.RunEvidence }, async ({ id }) =>
+    runEvidence(store, await find(id)),
   );
-  view(
-    browsing,
-    { ...part('/seal', "Whether a run's seal holds, even if it is erased"), answer: schema.Seal },
-    ({ id }) => store.checkSeal(id),
-  );
-  view(
-    browsing,
-    { path: '/api/runs/{id}/related', summary: "A run's forks and conversation", answer: schema.RelatedRuns },
-    async ({ id }) => relatedRuns(catalog, await find(id)),
+  view(browsing, { ...part('/seal'), answer: schema.Seal }, ({ id }) => store.checkSeal(id));
+  view(browsing, { path: '/viewer/runs/{id}/related', answer: schema.RelatedRuns }, async ({ id }) =>
+    relatedRuns(catalog, await find(id)),
   );
 }

@@ -46,7 +46,7 @@ interface Props<Result> {
 
 /** The way to start a command on a run, the command itself, and its newest result. */
 export function AgainTab<Result>({ run, command, View }: Props<Result>): ReactNode {
-  const to = path`/api/runs/${run}/${command}`;
+  const to = path`/viewer/runs/${run}/${command}`;
   const query = useQuery({
     queryKey: ['api', to],
     queryFn: () => request<Again<Result>>(to),

@@ -29,7 +29,7 @@ const HEADLINES = {
 export function AuditPage(): ReactNode {
   const { id = '' } = useParams();
   return (
-    <Loaded query={useApi<AuditDetail>(path`/api/audits/${id}`)}>
+    <Loaded query={useApi<AuditDetail>(path`/viewer/audits/${id}`)}>
       {(audit) => (
         <Page
           title={audit.title}

@@ -22,7 +22,7 @@ const HEADLINES = {
 export function CounterfactualPage(): ReactNode {
   const { id = '' } = useParams();
   return (
-    <Loaded query={useApi<CounterfactualAudit>(path`/api/audits/counterfactual/${id}`)}>
+    <Loaded query={useApi<CounterfactualAudit>(path`/viewer/audits/counterfactual/${id}`)}>
       {({ name, verdict, startedAt, runs, experiment, checks, unreadable }) => (
         <Page
           title={`Counterfactual audit of ${name}`}
@@ -54,7 +54,7 @@ export function CounterfactualPage(): ReactNode {
 
 function Pairs({ id }: { id: string }): ReactNode {
   const cursor = useSearchParams()[0].get('after');
-  const query = useApi<PageOf<FlippedPair>>(path`/api/audits/counterfactual/${id}/pairs`, {
+  const query = useApi<PageOf<FlippedPair>>(path`/viewer/audits/counterfactual/${id}/pairs`, {
     cursor,
     limit: PAIRS_AT_A_TIME,
   });

@@ -42,7 +42,7 @@ const COLUMNS: Column<AuditRow>[] = [
 ];
 
 export function AuditList(): ReactNode {
-  const query = usePages<AuditRow>('/api/audits');
+  const query = usePages<AuditRow>('/viewer/audits');
   const empty = (
     <Empty title="No audits yet">
       <p>Compare how groups fare in a table of decisions:</p>

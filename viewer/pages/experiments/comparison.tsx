@@ -17,7 +17,7 @@ import { CRUMBS, LeftOut, Reasons } from './parts.tsx';
 
 export function ComparisonPage(): ReactNode {
   const { id = '' } = useParams();
-  const query = useApi<ExperimentDetail>(path`/api/experiments/${id}`);
+  const query = useApi<ExperimentDetail>(path`/viewer/experiments/${id}`);
   return <Loaded query={query}>{(detail) => <Comparing detail={detail} />}</Loaded>;
 }
 
@@ -25,10 +25,10 @@ function Comparing({ detail }: { detail: ExperimentDetail }): ReactNode {
   const { id, name, earlier, baseline } = detail;
   const [chosen, choose] = useParam('with');
   const other = chosen || earlier;
-  const query = useApi<ExperimentComparison>(other ? path`/api/experiments/${id}/compare` : undefined, {
+  const query = useApi<ExperimentComparison>(other ? path`/viewer/experiments/${id}/compare` : undefined, {
     with: chosen,
   });
-  const history = useApi<ExperimentHistory>(path`/api/experiments/${id}/history`).data?.items ?? [];
+  const history = useApi<ExperimentHistory>(path`/viewer/experiments/${id}/history`).data?.items ?? [];
   const options = history.filter((row) => row.id !== id).reverse();
   const picker = !report && options.length > 0 && (
     <label className="field">

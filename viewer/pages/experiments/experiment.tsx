@@ -28,7 +28,7 @@ const CATCH_UP_MS = 5000;
 
 export function ExperimentPage(): ReactNode {
   const { id = '' } = useParams();
-  const query = useApi<ExperimentDetail>(path`/api/experiments/${id}`);
+  const query = useApi<ExperimentDetail>(path`/viewer/experiments/${id}`);
   return <Loaded query={query}>{(detail) => <Experiment key={detail.id} detail={detail} />}</Loaded>;
 }
 

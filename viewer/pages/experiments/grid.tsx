@@ -48,7 +48,7 @@ export function CaseGrid({ detail }: { detail: ExperimentDetail }): ReactNode {
   const [layout, setLayout] = useParam('by');
   const by = layout === 'personas' && personas.total > 0 ? 'personas' : 'trials';
   const filters = Object.fromEntries(report ? [] : FILTERS.map((name) => [name, params.get(name)]));
-  const query = usePages<CaseRow>(path`/api/experiments/${id}/cases`, { by, ...filters });
+  const query = usePages<CaseRow>(path`/viewer/experiments/${id}/cases`, { by, ...filters });
   const runsOf = (key: string, persona: string | null): Column<CaseRow> => ({
     key: `runs ${key}`,
     head: key,

@@ -63,8 +63,8 @@ function PassRate({ row }: { row: ExperimentRow }): ReactNode {
 
 export function ExperimentList(): ReactNode {
   const [suite, setSuite] = useParam('suite');
-  const suites = useApi<Capped<string>>('/api/experiments/suites').data?.items ?? [];
-  const query = usePages<ExperimentRow>('/api/experiments', { suite });
+  const suites = useApi<Capped<string>>('/viewer/experiments/suites').data?.items ?? [];
+  const query = usePages<ExperimentRow>('/viewer/experiments', { suite });
   const filter = (suites.length > 1 || suite) && (
     <select aria-label="Suite" value={suite} onChange={({ target }) => setSuite(target.value)}>
       <option value="">Every suite</option>

@@ -13,7 +13,7 @@ import { LOOKS } from '../../ui/status.tsx';
 const DAY_MS = 86_400_000;
 
 export function Trend({ detail }: { detail: ExperimentDetail }): ReactNode {
-  const query = useApi<ExperimentHistory>(path`/api/experiments/${detail.id}/history`);
+  const query = useApi<ExperimentHistory>(path`/viewer/experiments/${detail.id}/history`);
   return (
     <Card title="Pass rate over time">
       <Loaded query={query}>

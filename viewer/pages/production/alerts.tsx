@@ -10,7 +10,7 @@ import { Card } from '../../ui/page.tsx';
 import { Empty, Failure, Loaded } from '../../ui/states.tsx';
 import { Badge, Callout } from '../../ui/status.tsx';
 
-const ALERTS = '/api/alerts';
+const ALERTS = '/viewer/alerts';
 const MOST_FIRING = 50;
 const UNFOLDED = 3;
 const STATES: Record<AlertRow['state'], { status: Status; label: string }> = {

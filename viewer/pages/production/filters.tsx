@@ -40,7 +40,7 @@ export function Choice({ param, label, options }: ChoiceProps): ReactNode {
 }
 
 export function SourceFilters({ from }: { from: 'production' | 'all' }): ReactNode {
-  const { names = [], models = [] } = useApi<RunFilters>('/api/run-filters', { from }).data ?? {};
+  const { names = [], models = [] } = useApi<RunFilters>('/viewer/run-filters', { from }).data ?? {};
   const orAll = (values: string[]): string[][] => [['', 'All'], ...values.map((value) => [value])];
   return (
     <>

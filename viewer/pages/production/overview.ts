@@ -8,7 +8,7 @@ import { useRunFilters } from './filters.tsx';
 /** While a filter changes the old figures stay, so that the page keeps its height. */
 export function useOverview(): UseQueryResult<Production> {
   const { name, model } = useRunFilters();
-  const to = address('/api/production', { name, model, days: useParam('days')[0] });
+  const to = address('/viewer/production', { name, model, days: useParam('days')[0] });
   return useQuery({ queryKey: ['api', to], queryFn: () => request<Production>(to), placeholderData: keepPreviousData });
 }
 

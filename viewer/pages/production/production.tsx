@@ -20,7 +20,7 @@ const DAYS = [
 ];
 
 function useAnyRun(): ReturnType<typeof useApi<PageOf<RunRow>>> {
-  return useApi('/api/runs', { from: 'production', limit: 1 });
+  return useApi('/viewer/runs', { from: 'production', limit: 1 });
 }
 
 export function ProductionFrame(): ReactNode {

@@ -17,7 +17,7 @@ interface Props {
 
 /** The mark on a score, and for the role `approve` the way to make one. A report shows nothing. */
 export function MarkScore({ run, check, outcome }: Props): ReactNode {
-  const to = path`/api/runs/${run}/marks`;
+  const to = path`/viewer/runs/${run}/marks`;
   const mark = useApi<Mark[]>(report ? undefined : to).data?.find((each) => each.check === check);
   const session = useSession().data;
   // The outcome is kept as it was seen, as the page may be read again while the note is typed.

@@ -13,7 +13,7 @@ import { DecisionBadge } from './sign-off.tsx';
 export function ReviewPage(): ReactNode {
   return (
     <Page title="Review" about="Sign off a change of model, and see where people disagree with a check.">
-      <Loaded query={useApi<Review>('/api/review')}>
+      <Loaded query={useApi<Review>('/viewer/review')}>
         {(review) => (
           <>
             <Queue {...review} />

@@ -12,7 +12,7 @@ type Verdict = Decision['verdict'];
 
 /** The decision on the experiment with this id, or the way to make it, or why one may not. A report shows nothing. */
 export function SignOff({ experiment }: { experiment: string }): ReactNode {
-  const query = useApi<SignOffChoice>(report ? undefined : path`/api/experiments/${experiment}/decision`);
+  const query = useApi<SignOffChoice>(report ? undefined : path`/viewer/experiments/${experiment}/decision`);
   if (report) return null;
   return <Loaded query={query}>{(choice) => <Choice key={choice.experiment} {...choice} />}</Loaded>;
 }
@@ -27,7 +27,7 @@ function Choice({ experiment, decision: earlier, allowed, obstacle }: SignOffCho
   const [intent, setIntent] = useState<Verdict | null>();
   const send = useMutation({
     mutationFn: (reason: string) =>
-      request<Decision>(path`/api/experiments/${experiment}/decision`, { verdict: intent, reason }),
+      request<Decision>(path`/v1/experiments/${experiment}/decision`, { verdict: intent, reason }),
     onSettled: () => queries.invalidateQueries({ queryKey: ['api'] }),
   });
   const decision = send.data ?? earlier;

@@ -21,7 +21,7 @@ const MOST_REVISIONS = 20;
 type Props = { run: RunDetail; evidence: RunEvidence };
 
 export function Evidence({ run }: { run: RunDetail }): ReactNode {
-  const query = useApi<RunEvidence>(path`/api/runs/${run.id}/evidence`);
+  const query = useApi<RunEvidence>(path`/viewer/runs/${run.id}/evidence`);
   return (
     <Loaded query={query}>
       {(evidence) => (
@@ -163,7 +163,7 @@ function DataCard({ run, evidence: { reads, readCount } }: Props): ReactNode {
 }
 
 function RelatedCard({ run, evidence: { attempts, trace, conversation } }: Props): ReactNode {
-  const related = useApi<RelatedRuns>(report ? undefined : path`/api/runs/${run.id}/related`);
+  const related = useApi<RelatedRuns>(report ? undefined : path`/viewer/runs/${run.id}/related`);
   const link = (id: string, label = shortId(id)): ReactNode =>
     id === run.id ? `${label} (this one)` : <RunLink id={id}>{label}</RunLink>;
   const listed = (runs: RelatedRuns['forks'] = []): Line[] =>

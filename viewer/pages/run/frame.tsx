@@ -21,7 +21,7 @@ const TABS = {
 export function RunFrame({ children }: { children(run: RunDetail): ReactNode }): ReactNode {
   const { id = '' } = useParams();
   const { pathname, search } = useLocation();
-  const query = useApi<RunDetail>(path`/api/runs/${id}`);
+  const query = useApi<RunDetail>(path`/viewer/runs/${id}`);
   const { error } = query;
   if (error instanceof ApiError && [409, 410].includes(error.status)) return <Unreadable id={id} error={error} />;
   return (

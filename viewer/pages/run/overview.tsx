@@ -61,7 +61,7 @@ export function Overview({ run }: { run: RunDetail }): ReactNode {
               isSelected={(index) => (turn ? index >= turn.from && index < turn.to : step?.after === index + 1)}
               onPick={(message) => select({ message })}
               action={turnButton}
-              wholeAt={(index) => address(path`/api/runs/${id}/message`, { index })}
+              wholeAt={(index) => address(path`/viewer/runs/${id}/message`, { index })}
             />
           )}
         </section>

@@ -50,7 +50,7 @@ export function SealCard({ seal }: { seal: Seal }): ReactNode {
 
 /** The page of a run that was erased, or whose content is not what was sealed. */
 export function Unreadable({ id, error }: { id: string; error: ApiError }): ReactNode {
-  const seal = useApi<Seal>(path`/api/runs/${id}/seal`);
+  const seal = useApi<Seal>(path`/viewer/runs/${id}/seal`);
   const isErased = error.status === 410;
   return (
     <Page

@@ -60,7 +60,7 @@ export function StepPane({ run, step, notes = [], close }: Props): ReactNode {
 
 /** What a step was given, and gave. `which` names it to the server. */
 export function StepBody({ run, step, which }: { run: string; step: StepRow; which: Query }): ReactNode {
-  const to = path`/api/runs/${run}/step`;
+  const to = path`/viewer/runs/${run}/step`;
   const query = useApi<StepDetail>(to, which);
   const [given, gave] = LABELS[step.kind] ?? ['Input', 'Output'];
   return (
