@@ -99,7 +99,7 @@ test('the spending cap stops an audit, and --resume repeats none of its runs', a
   expect(requests).toHaveLength(3);
   expect(await work.json('run suite.mjs --resume', env)).toMatchObject({
     verdict: 'fail',
-    spend: { agent: { calls: 9 } },
+    spend: { agent: { modelCalls: 9 } },
   });
   expect(requests).toHaveLength(9);
 });

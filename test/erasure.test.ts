@@ -26,7 +26,7 @@ test('pitfall 54: after an erasure the chain verifies, and commands say "erased"
   const work = project({ 'suite.mjs': SUITE });
   const { experiment } = await work.json('run suite.mjs');
   const [{ id }] = await work.json('list --subject u-one');
-  expect(await work.json('erase --subject u-one')).toMatchObject({ erased: 0, matched: 1, runs: [id] });
+  expect(await work.json('erase --subject u-one')).toMatchObject({ erased: 0, matched: 1, runIds: [id] });
   expect(raw(work)).toContain('alice');
   expect(await work.inquest('erase --subject nobody --yes --json')).toMatchObject({ code: 0, json: { erased: 0 } });
   expect(await work.inquest('erase --subject u-one --yes --json')).toMatchObject({ code: 0, json: { erased: 1 } });
@@ -48,7 +48,7 @@ test('pitfall 54: after an erasure the chain verifies, and commands say "erased"
     });
     expect(json.reasons.join()).toContain('1 run was erased');
   }
-  expect((await work.json('run suite.mjs --dry-run')).trials).toBe(2);
+  expect((await work.json('run suite.mjs --dry-run')).runs).toBe(2);
   expect(raw(work)).not.toContain('alice');
   expect((await work.json('run suite.mjs --failed')).counts).toMatchObject({ pass: 0, fail: 1 });
   expect((await work.json(`run suite.mjs --baseline ${experiment}`)).verdict).toBe('inconclusive');
@@ -99,9 +99,9 @@ await verifyReproducibility('logged', []).catch(({ code }) => console.log(code))
   expect((await work.node('app.mjs', { INQUEST_STORE: '.inquest', NO_ROWS: '1' })).stdout).toContain(
     'needs subject as',
   );
-  expect((await work.json('erase --subject u-two')).runs).toEqual(['all']);
+  expect((await work.json('erase --subject u-two')).runIds).toEqual(['all']);
   const { json, stderr } = await work.inquest('erase --subject 7 --yes --json');
-  expect(json).toMatchObject({ runs: ['given', 'nested', 'nobody', 'written', 'logged'], unattributed: 1 });
+  expect(json).toMatchObject({ runIds: ['given', 'nested', 'nobody', 'written', 'logged'], unattributed: 1 });
   expect(stderr).toContain("1 other run touched people's rows");
   expect((await work.node('later.mjs')).stdout).toBe('erased\n');
   expect((await work.json('erase --older-than 1d --yes')).erased).toBe(0);

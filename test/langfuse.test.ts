@@ -100,13 +100,13 @@ test('Ctrl-C during a pull keeps what came and says how to get the rest; no key 
     path === `traces/${aTrace(1).id}` && pulling.child.kill('SIGINT') && new Promise(() => {});
   const traces = [aTrace(1), aTrace(2, { metadata: { echo: KEYS.LANGFUSE_SECRET_KEY } })];
   pulling = user.start(
-    [CLI, 'pull', 'traces', '--from', '2026-01-06'],
+    [CLI, 'pull', 'traces', '--since', '2026-01-06'],
     (await standIn({ version: 3, traces, before })).env,
   );
   const { code, stdout } = await pulling.done;
   expect([code, stdout]).toEqual([
     2,
-    expect.stringMatching(/Sealed 1 of 2 traces.*\n.*--to 2026-01-06T10:01:00.001Z --limit 1/),
+    expect.stringMatching(/Sealed 1 of 2 traces.*\n.*--until 2026-01-06T10:01:00.001Z --limit 1/),
   ]);
   expect(user.storeBytes()).toContain('Where is order 2?');
   expect(user.storeBytes()).not.toContain(KEYS.LANGFUSE_SECRET_KEY);

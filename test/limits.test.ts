@@ -102,7 +102,7 @@ test.each([
   const work = project({ 'suite.mjs': suiteOf(ASKS, 'retries: 1') });
   const { counts, spend } = await work.json('run suite.mjs', { MODEL_URL: server.url });
   expect(counts.pass).toBe(1);
-  expect(spend).toMatchObject({ agent: { calls: 1 }, retries: { calls: 1 } });
+  expect(spend).toMatchObject({ agent: { modelCalls: 1 }, retries: { modelCalls: 1 } });
   const [attempt] = (await shown(work, 'ask')).attempts;
   expect((await work.json(`show ${attempt.id}`)).steps[0].model.failure.code).toBe('rejected');
 });
@@ -139,7 +139,7 @@ test('pitfall 36: a cap stops cleanly as incomplete, with agent and judge counte
   const env = { MODEL_URL: server.url };
   expect(await work.json('run suite.mjs --dry-run', env)).toEqual({
     cases: 1,
-    trials: 10,
+    runs: 10,
     turns: 10,
     modelCalls: null,
     cost: null,
@@ -151,10 +151,10 @@ test('pitfall 36: a cap stops cleanly as incomplete, with agent and judge counte
   expect(json).toMatchObject({
     verdict: 'inconclusive',
     counts: { pass: 3 },
-    spend: { agent: { calls: 3, cost: 0.375 }, judge: { calls: 3, cost: 0.375 }, tester: { calls: 0 } },
+    spend: { agent: { modelCalls: 3, cost: 0.375 }, judge: { modelCalls: 3, cost: 0.375 }, tester: { modelCalls: 0 } },
   });
   expect(await work.json('run suite.mjs --resume --dry-run', env)).toMatchObject({
-    trials: 7,
+    runs: 7,
     modelCalls: 14,
     cost: 1.75,
   });
@@ -170,7 +170,7 @@ test('pitfall 36: a model with no price is not free, so a cap cannot be kept', a
     ),
   });
   const { verdict, reasons, spend } = await work.json('run suite.mjs', { MODEL_URL: server.url });
-  expect([verdict, spend.agent.unpriced, server.requests.length]).toEqual(['inconclusive', 1, 1]);
+  expect([verdict, spend.agent.cost, server.requests.length]).toEqual(['inconclusive', null, 1]);
   expect(reasons.join()).toContain('homemade-9 has no price');
 });
 

@@ -4,7 +4,7 @@ import type { JsonObject } from '../core/json.ts';
 import { type AuditView, auditJunit, auditMarkdown, auditText, type SealedAudit } from '../report/audit-view.ts';
 import { storeLocation } from '../store/location.ts';
 import { auditPayload } from '../store/payloads.ts';
-import { type CommonOptions, EXIT, type Output } from './output.ts';
+import { type CommonOptions, EXIT_FOR_VERDICT, type Output } from './output.ts';
 import { reportFiles, writeWhole } from './report-files.ts';
 import { withStore } from './with-store.ts';
 
@@ -18,8 +18,6 @@ export interface Audited extends Pick<SealedAudit, 'inputs' | 'verdict' | 'distr
   result: object;
   view: AuditView;
 }
-
-const CODES = { pass: EXIT.fine, fail: EXIT.finding, inconclusive: EXIT.inconclusive };
 
 /** Checks where the results will go, does the work, seals it, writes the reports, prints, and gives the exit code. */
 export async function runAudit(
@@ -55,5 +53,5 @@ export async function runAudit(
   };
   for (const { format, path } of reports) writeWhole(path, await formats[format](audit, view));
   output.result(document, () => auditText(audit, view));
-  return CODES[verdict];
+  return EXIT_FOR_VERDICT[verdict];
 }

@@ -7,7 +7,7 @@ import { baselineText } from '../gate/baseline-text.ts';
 import type { Standing } from '../gate/sign-off.ts';
 import { type Results, Tally } from '../gate/tally.ts';
 import { resultsOf, type Summary, summarise } from '../gate/verdict.ts';
-import { summaryText } from '../report/experiment-view.ts';
+import { spendDocument, summaryText } from '../report/experiment-view.ts';
 import type { Printed } from '../report/html-experiment.ts';
 import { junitReport } from '../report/junit.ts';
 import { markdownReport } from '../report/markdown.ts';
@@ -15,7 +15,7 @@ import type { ScoredRun, Store } from '../store/store.ts';
 import type { Spend } from '../suite/spend.ts';
 import { GATE_FLAG_RULES } from '../suite/validate.ts';
 import { flagValues } from './flags.ts';
-import { type CommonOptions, EXIT, type Output } from './output.ts';
+import { type CommonOptions, EXIT_FOR_VERDICT, type Output } from './output.ts';
 import { type ReportFormat, reportFiles, writablePath, writeWhole } from './report-files.ts';
 import { withStore } from './with-store.ts';
 
@@ -42,7 +42,6 @@ const REPORTS: Record<Exclude<ReportFormat, 'html'>, (summary: Summary, tally: T
   junit: junitReport,
   markdown: markdownReport,
 };
-const EXIT_FOR = { pass: EXIT.fine, fail: EXIT.finding, inconclusive: EXIT.inconclusive };
 
 /** What `run`, `check` and `gate` share: the gate's flags, the baseline, and the reports. */
 export class Gating {
@@ -114,8 +113,8 @@ export class Gating {
   ): number {
     const summary = {
       ...summarise({ experiment, tally, gate, baseline: this.baseline, standing: this.standing }),
-      seed: experiment.plan?.seed,
-      spend: spend?.by,
+      seed: experiment.plan?.seed ?? null,
+      spend: spend ? spendDocument(spend) : null,
       counterfactuals,
       redelivered,
     };
@@ -136,7 +135,7 @@ export class Gating {
       output.warn(`The experiment has not been approved, so ${this.saveTo} was not written.`);
     else if (this.saveTo) writeWhole(this.saveTo, baselineText(resultsOf(experiment, tally)));
     if (output.json) output.result(summary, () => []);
-    return EXIT_FOR[summary.verdict];
+    return EXIT_FOR_VERDICT[summary.verdict];
   }
 
   /** After `conclude`. Only this loads the viewer. */

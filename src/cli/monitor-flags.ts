@@ -1,5 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { loadWithoutWriting } from '../capture/scratch.ts';
 import { badInput } from '../core/errors.ts';
 import { Secrets } from '../core/secrets.ts';
@@ -14,7 +13,7 @@ import { STORE_FILE } from '../store/sqlite-file.ts';
 import { loadSuite } from '../suite/load.ts';
 import { catchStrayErrors } from '../suite/stray-errors.ts';
 import type { Suite } from '../suite/suite.ts';
-import { dataFilesIn } from './trace/open-suite.ts';
+import { dataFilesBeside } from './data-files.ts';
 
 export interface MonitorFlags {
   monitor?: string[];
@@ -39,8 +38,7 @@ async function loadSuites(paths: string[], location: string, log: (line: string)
   if (paths.length === 0) return [];
   const folder = process.cwd();
   shareLocation(location);
-  const beside = paths.filter(existsSync).flatMap((path) => dataFilesIn(dirname(realpathSync(path))));
-  loadWithoutWriting('inspect', beside, STORE_FILE);
+  loadWithoutWriting('inspect', paths.flatMap(dataFilesBeside), STORE_FILE);
   const suites: Suite[] = [];
   for (const path of paths) {
     process.chdir(folder);

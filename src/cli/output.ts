@@ -1,9 +1,17 @@
 import { once } from 'node:events';
 import { closeSync } from 'node:fs';
+import type { ErrorCode } from '../core/errors.ts';
 import { shellWord } from '../core/text.ts';
 import { isServer, storeLocation } from '../store/location.ts';
 
 export const EXIT = { fine: 0, finding: 1, couldNotRun: 2, inconclusive: 3 } as const;
+export const EXIT_FOR_VERDICT = { pass: EXIT.fine, fail: EXIT.finding, inconclusive: EXIT.inconclusive } as const;
+
+/** Whoever started it through npx has no `inquest` on their path. */
+const PROGRAM =
+  process.env.npm_lifecycle_event === 'npx' && /^"?inquest\b/.test(process.env.npm_lifecycle_script ?? '')
+    ? 'npx inquest'
+    : 'inquest';
 
 export interface CommonOptions {
   store?: string;
@@ -15,6 +23,7 @@ export class Output {
   readonly json: boolean;
   finished = false;
   readonly storeFlag: string;
+  private hasDocument = false;
   private readonly write = process.stdout.write.bind(process.stdout);
 
   constructor({ json = false, store }: CommonOptions) {
@@ -34,18 +43,26 @@ export class Output {
 
   /** The command's result: the document for `--json`, and otherwise the lines. */
   result(document: unknown, lines: () => string[]): void {
+    this.hasDocument = true;
     if (this.json) this.write(`${JSON.stringify(document, null, 2)}\n`);
     else this.say(...lines());
   }
 
+  /** Why the command could not go on. With `--json` that is its document, unless it has begun one. */
+  fail(code: ErrorCode | 'system' | 'internal', message: string): void {
+    process.stderr.write(`error: ${message}\n`);
+    if (this.json && !this.hasDocument) this.result({ error: { code, message } }, () => []);
+  }
+
   /** Part of a result that is too long to hold whole. */
   async stream(text: string): Promise<void> {
+    this.hasDocument = true;
     if (!this.write(text)) await once(process.stdout, 'drain');
   }
 
   /** A command to paste, aimed at the same store. */
   command(...words: string[]): string {
-    return `inquest ${words.map(shellWord).join(' ')}${this.storeFlag}`;
+    return `${PROGRAM} ${words.map(shellWord).join(' ')}${this.storeFlag}`;
   }
 
   /** For when the event loop is blocked for good, so that nothing can be awaited. */

@@ -19,8 +19,9 @@ import { withStore } from './with-store.ts';
 type Settings = Pick<Suite, keyof typeof SETTING_RULES>;
 
 export interface RunOptions extends GateOptions, Filters, Settings {
-  failed?: string | true;
-  resume?: string | true;
+  failed?: boolean;
+  resume?: boolean;
+  experiment?: string;
   cases?: string[];
   cache: boolean;
   dryRun?: boolean;
@@ -53,15 +54,19 @@ export async function planRun(
   const settings = flagValues(SETTING_RULES, options);
   if (options.resume && options.failed)
     throw badInput('--resume keeps the cases that the experiment began with. Leave out --failed.');
+  const name = options.experiment;
+  if (name !== undefined && !options.resume && !options.failed)
+    throw badInput('--experiment names an earlier one. Add --resume to finish it, or --failed to repeat its failures.');
   const { suite, ...origin } = await loadRunnable(path, options.cases);
   const judge = options.cache ? suite.judge : { ...suite.judge, cache: false };
   const loaded = { suite: { ...suite, ...settings, judge, gate: gating.gate(suite.gate) ?? undefined }, ...origin };
   let cases = selectCases(suite, options);
 
   if (options.resume) {
-    const name = options.resume;
     const take = async (store: Store): Promise<Planned | undefined> => {
-      const experiment = await (name === true ? latestExperiment(store, loaded) : namedExperiment(store, loaded, name));
+      const experiment = await (name === undefined
+        ? latestExperiment(store, loaded)
+        : namedExperiment(store, loaded, name));
       return (
         experiment &&
         planResumption(store, loaded, experiment, {
@@ -70,7 +75,7 @@ export async function planRun(
         })
       );
     };
-    const resumed = await (name === true ? ifStored(location, take) : withStore(location, 'read', take));
+    const resumed = await (name === undefined ? ifStored(location, take) : withStore(location, 'read', take));
     if (resumed) return { loaded, planned: resumed };
     output.warn(`${path} has no experiment to resume in ${location}, so a new one starts.`);
   }
@@ -80,10 +85,7 @@ export async function planRun(
     throw badInput(
       `${path}: the gate draws ${k} trials of each case, and there are only ${trials}. Set trials to at least ${k}.`,
     );
-  if (options.failed)
-    cases = await withStore(location, 'read', (store) =>
-      onlyFailed(store, loaded, cases, options.failed as string | true),
-    );
+  if (options.failed) cases = await withStore(location, 'read', (store) => onlyFailed(store, loaded, cases, name));
   return { loaded, planned: await planExperiment(loaded, withPeers(suite, cases), location) };
 }
 
@@ -111,18 +113,21 @@ export async function dryRun(
   const turns = Math.round((cases.reduce((sum, testCase) => sum + mostTurns(testCase), 0) / cases.length) * trials);
   const modelCalls = ids.length > 0 ? Math.round((spend.total.calls / ids.length) * trials) : null;
   const cost = ids.length > 0 && spend.total.unpriced === 0 ? (spend.total.cost / ids.length) * trials : null;
-  output.result({ cases: cases.length, trials, turns, modelCalls, cost, ...(auditRuns > 0 && { auditRuns }) }, () => [
-    `${plural(trials, 'trial')} of ${plural(cases.length, 'case')}, with ${cases.some(({ user }) => user) ? 'at most ' : ''}${plural(turns, 'call')} to the agent.`,
-    modelCalls === null
-      ? 'Model calls and cost are unknown until the suite has run once.'
-      : `Going by its latest experiment: about ${plural(modelCalls, 'model call')}, ${cost === null ? 'cost unknown' : dollars(cost)}.`,
-    ...(auditRuns > 0 ? [`Counterfactual audits add at most ${plural(auditRuns, 'run')}.`] : []),
-  ]);
+  output.result(
+    { cases: cases.length, runs: trials, turns, modelCalls, cost, ...(auditRuns > 0 && { auditRuns }) },
+    () => [
+      `${plural(trials, 'trial')} of ${plural(cases.length, 'case')}, with ${cases.some(({ user }) => user) ? 'at most ' : ''}${plural(turns, 'call')} to the agent.`,
+      modelCalls === null
+        ? 'Model calls and cost are unknown until the suite has run once.'
+        : `Going by its latest experiment: about ${plural(modelCalls, 'model call')}, ${cost === null ? 'cost unknown' : dollars(cost)}.`,
+      ...(auditRuns > 0 ? [`Counterfactual audits add at most ${plural(auditRuns, 'run')}.`] : []),
+    ],
+  );
   return EXIT.fine;
 }
 
-async function onlyFailed(store: Store, loaded: LoadedSuite, cases: Case[], name: string | true): Promise<Case[]> {
-  const experiment = name === true ? await latestExperiment(store, loaded) : await store.findExperiment(name);
+async function onlyFailed(store: Store, loaded: LoadedSuite, cases: Case[], name?: string): Promise<Case[]> {
+  const experiment = name === undefined ? await latestExperiment(store, loaded) : await store.findExperiment(name);
   if (!experiment) throw badInput(`${loaded.file} has not run yet, so nothing has failed. Leave out --failed.`);
   const failed = await failedCases(store, experiment.id);
   const selected = cases.filter(({ id }) => failed.has(id));

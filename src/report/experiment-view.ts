@@ -2,7 +2,7 @@ import { outcomeOf } from '../core/score.ts';
 import { clip, plural } from '../core/text.ts';
 import type { Rate, Summary } from '../gate/verdict.ts';
 import type { ScoredRun } from '../store/store.ts';
-import { SPENDERS, type Spend } from '../suite/spend.ts';
+import { SPENDERS, type Spend, type Spent } from '../suite/spend.ts';
 import { checkText, countsText, factsOf } from './facts.ts';
 import { pathOf } from './path.ts';
 import { badge, colour, dollars, firstLines, scoreLine } from './style.ts';
@@ -65,4 +65,20 @@ export function spendText(spend: Spend): string[] {
   const price =
     unpriced === 0 ? dollars(cost) : cost === 0 ? 'cost unknown' : `${dollars(cost)} and ${unpriced} of unknown cost`;
   return [`${plural(calls, 'model call')}${split}, ${price}`, ...hits];
+}
+
+/** For `--json`, in the words of a run's `usage`: a cost that is not known is null, and one that lacks calls says so. */
+export function spentDocument({ calls, cost, unpriced, cached }: Spent): object {
+  const isUnknown = unpriced > 0 && cost === 0;
+  return {
+    modelCalls: calls,
+    cachedCalls: cached,
+    cost: isUnknown ? null : cost,
+    costPartial: unpriced > 0 && !isUnknown,
+  };
+}
+
+/** The total, and the same for each spender. */
+export function spendDocument({ total, by }: Spend): object {
+  return { ...spentDocument(total), ...Object.fromEntries(SPENDERS.map((who) => [who, spentDocument(by[who])])) };
 }

@@ -7,7 +7,7 @@ import { colour, dollars } from './style.ts';
 const MOST_LISTED = 5;
 
 export function explainText(explanation: Explanation): string[] {
-  const { cause, reason, differences, experiments, notes, spent, recordedOutcome } = explanation;
+  const { cause, reason, differences, swaps, notes, spend, recordedOutcome } = explanation;
   const row = (label: string, text: string): string => `  ${colour.dim(label.padEnd(9))}${clip(text, 400)}`;
   const listed = (list: string[] | null): string => {
     if (list === null) return 'not compared';
@@ -15,7 +15,7 @@ export function explainText(explanation: Explanation): string[] {
     return list.slice(0, MOST_LISTED).join('; ') + more || 'same';
   };
   const verb = recordedOutcome === 'pass' ? 'passes' : 'fails';
-  const tried = experiments.map(({ restored, undone, same, runs, obstacle }) => {
+  const tried = swaps.map(({ restored, undone, same, runs, obstacle }) => {
     const setting =
       restored.length > 0
         ? `with ${restored.join(', ')} as then`
@@ -24,13 +24,13 @@ export function explainText(explanation: Explanation): string[] {
           : 'today';
     return `${setting}: ${obstacle ? 'not judged' : `${verb} ${same} of ${runs}`}`;
   });
-  const calls = `, ${plural(spent.modelCalls, 'model call')}, ${spent.cost === null ? 'cost unknown' : dollars(spent.cost)}`;
+  const calls = `, ${plural(spend.modelCalls, 'model call')}, ${spend.cost === null ? 'cost unknown' : dollars(spend.cost)}`;
   return [
     `${(cause === 'unknown' ? colour.yellow : colour.bold)(cause)}: ${clip(reason, 600)}`,
     ...Object.entries(differences).map(([factor, list]) => row(factor, listed(list))),
     ...tried.map((text, index) => row(index === 0 ? 'tried' : '', text)),
     ...notes.map((note) => row('note', note)),
-    row('took', plural(spent.runs, 'run') + (spent.modelCalls > 0 ? calls : '')),
+    row('took', plural(spend.runs, 'run') + (spend.modelCalls > 0 ? calls : '')),
   ];
 }
 

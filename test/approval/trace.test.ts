@@ -59,7 +59,7 @@ checks:
   });
   expect(whole.stdout).not.toContain('hunter2');
   const threadId = server.requests[0].headers['x-correlation-id'];
-  for (const id of [threadId, whole.json.runs[0].slice(0, 8)])
+  for (const id of [threadId, whole.json.runIds[0].slice(0, 8)])
     expect((await work.json(`trace ${id}`)).timeline).toEqual(whole.json.timeline);
 
   const unread = await work.inquest('trace latest --log gone.log --rows bank:payment --json');
@@ -109,7 +109,7 @@ for (const threadId of ['t-1', 't-2', 't-1'])
   });
   await work.node('app.mjs');
   const traced = await work.inquest('trace t-1 --rows bank:paid:ref --json');
-  expect([traced.code, traced.json.runs.length, traced.json.links[3].reason]).toEqual([0, 2, '2 rows']);
+  expect([traced.code, traced.json.runIds.length, traced.json.links[3].reason]).toEqual([0, 2, '2 rows']);
   const bare = await work.inquest('trace t-1');
   expect(bare.code).toBe(3);
   expect(bare.stdout).toMatch(/INCONCLUSIVE +present: run; not checked: header, log, rows, audit\. Say where/);

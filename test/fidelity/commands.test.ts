@@ -36,7 +36,7 @@ test('synth writes a file, reports its fidelity, and replaces nothing unasked', 
   expect([made.code, made.json.verdict, made.json.faked]).toEqual([0, 'pass', ['id']]);
   const first = app.read('made.csv');
   expect(first.trim().split('\n')).toHaveLength(151);
-  for (const flags of ['--rows 5 --out made.csv', '--rows 5 --out real.csv --overwrite', '--rows 0 --out new.csv'])
+  for (const flags of ['--rows 5 --out made.csv', '--rows 5 --out real.csv --force', '--rows 0 --out new.csv'])
     expect((await app.inquest(`synth real.csv ${flags}`)).code).toBe(2);
   expect([app.read('made.csv'), app.read('real.csv')]).toEqual([first, REAL]);
 });
@@ -47,9 +47,9 @@ async function writesOnce(app, out, sql) {
   const synth = async (flags) => results[results.push(await app.inquest(`synth real.csv --out ${out} ${flags}`)) - 1];
   const count = async () => Number((await sql('SELECT count(DISTINCT id) AS n FROM people WHERE age > 0'))[0].n);
   expect(await synth('--rows 50 --table people')).toMatchObject({ code: 0 });
-  expect((await synth('--rows 60 --table people')).stderr).toContain('--overwrite');
+  expect((await synth('--rows 60 --table people')).stderr).toContain('--force');
   expect(await count()).toBe(50);
-  await synth('--rows 60 --table people --overwrite --json');
+  await synth('--rows 60 --table people --force --json');
   expect(await count()).toBe(60);
   return results.map(({ stdout, stderr }) => stdout + stderr).join('');
 }

@@ -98,7 +98,7 @@ test('a checkpoint forged to fit a rewritten store never passes', async () => {
   rewrite(work);
   work.write('other.pem', pemPair().privateKey);
   const forged = work.path('forged');
-  await call(checkpoint, { store, out: forged, key: work.path('other.pem') });
+  await call(checkpoint, { store, out: forged, signingKey: work.path('other.pem') });
   expect(await check({ checkpoint: forged })).toMatchObject({ code: 1, json: { signature: 'invalid' } });
   expect(await check({ checkpoint: forged, key: undefined })).toMatchObject({
     code: 3,
@@ -153,7 +153,7 @@ test('a key can come from a file or the environment, as PEM or in the note forma
   const { privateKey, publicKey } = pemPair();
   work.write('private.pem', privateKey);
   work.write('public.pem', publicKey);
-  const { key } = (await call(checkpoint, { store, out, key: work.path('private.pem') })).json;
+  const { key } = (await call(checkpoint, { store, out, signingKey: work.path('private.pem') })).json;
   work.write('key.txt', `${key}\n`);
   for (const given of [key, publicKey, work.path('public.pem'), work.path('key.txt')])
     expect((await check({ key: given })).code).toBe(0);
@@ -177,10 +177,10 @@ test('bad keys and paths are exit 2, repeat no secret and overwrite nothing', as
   work.write('renamed', secret.replace('inquest/', 'other/'));
   const sign = (options) => call(checkpoint, { store, out, ...options });
   for (const [result, message] of [
-    [await sign({ key: secret }), /names no file/],
-    [await sign({ key: work.path('ed448.pem') }), /not hold an Ed25519/],
-    [await sign({ key: work.path('locked.pem') }), /unencrypted/],
-    [await sign({ key: work.path('renamed') }), /not hold an Ed25519/],
+    [await sign({ signingKey: secret }), /names no file/],
+    [await sign({ signingKey: work.path('ed448.pem') }), /not hold an Ed25519/],
+    [await sign({ signingKey: work.path('locked.pem') }), /unencrypted/],
+    [await sign({ signingKey: work.path('renamed') }), /not hold an Ed25519/],
     [await sign({ out: keyFile }), /not a checkpoint/],
     [await sign({ out: work.dir }), /not a file/],
     [await sign({ out: `${out}/below` }), /Cannot write/],

@@ -66,7 +66,10 @@ test('a store in use is backed up and restored as the docs say, and a plain copy
   copyFileSync(work.path('backup/inquest.db'), work.path(DATABASE));
   await append(store, sheet('run-c', 'pass'));
   expect(await work.json(check)).toMatchObject({ ok: true, entries: 18 });
-  expect(await work.json('checkpoint --out backup/checkpoint --key saved-key')).toMatchObject({ size: 18, key });
+  expect(await work.json('checkpoint --out backup/checkpoint --signing-key saved-key')).toMatchObject({
+    size: 18,
+    key,
+  });
 });
 
 test('a bundle larger than the heap is exported, verified and imported', async () => {

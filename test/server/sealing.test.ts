@@ -170,7 +170,7 @@ test('pitfall 54: erasure takes every revision, the spans and the inbox, and a l
 
   const preview = await app.json('erase --subject u7');
   expect(preview).toMatchObject({ matched: 3, payloads: { spans: 3 } });
-  expect((await app.json('erase --containing wrote')).runs).toEqual([`${traceId(3)}-1`]);
+  expect((await app.json('erase --containing wrote')).runIds).toEqual([`${traceId(3)}-1`]);
   await app.json('erase --older-than 1d --yes');
   expect(await store.inbox.size()).toBe(1);
   expect(await app.json('erase --subject u7 --yes')).toEqual({ ...preview, preview: false, erased: 3 });

@@ -106,7 +106,9 @@ export class Project {
   }
 
   async json(command, env = {}) {
-    return (await this.inquest(`${command} --json`, env)).json;
+    const { json, code } = await this.inquest(`${command} --json`, env);
+    if (json.error?.code) throw new Error(`No result (exit ${code}): ${json.error.message}`);
+    return json;
   }
 
   remove() {

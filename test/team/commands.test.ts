@@ -59,8 +59,10 @@ describe.runIf(hasPostgres)('commands on PostgreSQL', () => {
     const other = await app.json('run suite.mjs --resume', { ...env, SUITE: 'other' });
     expect(other.experiment).not.toBe(experiment);
     await app.inquest('run suite.mjs', env);
-    expect(await app.json(`run suite.mjs --resume ${experiment}`, env)).toMatchObject({ experiment });
-    expect((await app.inquest(`run suite.mjs --resume ${other.experiment}`, env)).stderr).toContain('is not one that');
+    expect(await app.json(`run suite.mjs --resume --experiment ${experiment}`, env)).toMatchObject({ experiment });
+    expect((await app.inquest(`run suite.mjs --resume --experiment ${other.experiment}`, env)).stderr).toContain(
+      'is not one that',
+    );
   });
 
   test('an application that records ends by itself', async () => {

@@ -67,7 +67,7 @@ test("tester faults and the tester's spending are counted apart, and another tes
     {
       testerFaults: 1,
       counts: { fail: 0, error: 0, inconclusive: 1 },
-      spend: { agent: { calls: 0 }, tester: { calls: 3 } },
+      spend: { agent: { modelCalls: 0 }, tester: { modelCalls: 3 } },
     },
   ]);
   expect(ran.json.spend.tester.cost).toBeGreaterThan(0);
@@ -146,7 +146,7 @@ test.runIf(hasChatModel())(
     // A model this small often breaks role. That must never count against the agent.
     expect([counts.pass + testerFaults + counts.fail, counts.error]).toEqual([3, 0]);
     expect(counts.pass).toBeGreaterThan(0);
-    expect(spend.tester.calls).toBeGreaterThanOrEqual(2 * counts.pass);
+    expect(spend.tester.modelCalls).toBeGreaterThanOrEqual(2 * counts.pass);
     const { id } = (await work.json('list')).find(({ outcome }) => outcome === 'pass');
     expect(await work.json(`replay ${id}`)).toMatchObject({ reproduced: true, outcome: 'pass' });
   },

@@ -33,7 +33,7 @@ describe.runIf(hasPostgres)('limits hold across workers', () => {
 
     const { code, json } = await shop.run('--resume --max-cost 1.5').done;
     expect([12, 13]).toContain(shop.asked.length);
-    expect([code, json.counts.pass, json.spend.agent.calls]).toEqual([3, shop.asked.length, shop.asked.length]);
+    expect([code, json.counts.pass, json.spend.agent.modelCalls]).toEqual([3, shop.asked.length, shop.asked.length]);
     expect(json.reasons).toContain('stopped: the spending cap of $1.5 was reached');
   });
 

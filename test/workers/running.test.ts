@@ -113,7 +113,9 @@ describe.runIf(hasPostgres)('a distributed run', () => {
     release();
     const { code, json } = await stopped;
     expect(code).toBe(3);
-    expect(json.reasons).toContain(`continue with: inquest run suite.mjs --resume ${json.experiment} --distributed`);
+    expect(json.reasons).toContain(
+      `continue with: inquest run suite.mjs --resume --experiment ${json.experiment} --distributed`,
+    );
     await until(async () => (await shop.runs()).length === 2);
     expect(shop.asked).toHaveLength(2);
   });

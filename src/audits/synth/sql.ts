@@ -23,5 +23,5 @@ export function createTable(name: string, { columns }: Table, typeOf: (column: C
 }
 
 export function alreadyThere(what: string): Error {
-  return badInput(`There is already ${what}. Add --overwrite to replace it.`);
+  return badInput(`There is already ${what}. Add --force to replace it.`);
 }

@@ -33,7 +33,7 @@ export function targetOf(out: string, { table, defaultTable, overwrite }: Target
   }
   if (table === '') throw badInput('--table needs a name.');
   // The default is the real file's name, which is likely the real table's too.
-  if (overwrite && table === undefined) throw badInput('--overwrite drops a table, so name it with --table.');
+  if (overwrite && table === undefined) throw badInput('--force drops a table, so name it with --table.');
   const name = table ?? defaultTable.replaceAll('.', '_');
   if (isPostgres(out))
     return { name: `table ${quoted(name)} in PostgreSQL`, write: (made) => writePostgres(made, out, name, overwrite) };

@@ -75,7 +75,7 @@ export const ExplainResult = z.object({
   recordedOutcome: Outcome,
   differences: z.record(Factor, Changes),
   /** Today with those factors as they were, or those changes undone: `same` of `runs` ended as the run did. */
-  experiments: z.array(
+  swaps: z.array(
     z.object({
       restored: z.array(Factor),
       undone: z.array(z.string()),
@@ -85,7 +85,7 @@ export const ExplainResult = z.object({
     }),
   ),
   notes: z.array(z.string()),
-  spent: z.object({ runs: z.number(), modelCalls: z.number(), cost: z.number().nullable() }),
+  spend: z.object({ runs: z.number(), modelCalls: z.number(), cost: z.number().nullable() }),
 });
 export type ExplainResult = z.infer<typeof ExplainResult>;
 

@@ -6,12 +6,13 @@ import { calibrationVerdict } from '../../gate/calibration.ts';
 import { type LabelOptions, readLabels } from '../../gate/calibration-labels.ts';
 import { type Measured, measureFile, measureMarks } from '../../gate/calibration-measure.ts';
 import { calibrationText } from '../../report/calibration-view.ts';
+import { spentDocument } from '../../report/experiment-view.ts';
 import { storeExists, storeLocation } from '../../store/location.ts';
 import type { Store } from '../../store/store.ts';
 import { loadSuite } from '../../suite/load.ts';
 import { catchStrayErrors } from '../../suite/stray-errors.ts';
 import { SETTING_RULES } from '../../suite/validate.ts';
-import { type CommonOptions, EXIT, type Output } from '../output.ts';
+import { type CommonOptions, EXIT_FOR_VERDICT, type Output } from '../output.ts';
 import { withStore } from '../with-store.ts';
 
 interface CalibrateOptions extends CommonOptions, LabelOptions {
@@ -21,7 +22,6 @@ interface CalibrateOptions extends CommonOptions, LabelOptions {
 }
 
 const LABEL_FLAGS = ['reply', 'label', 'input', 'contexts', 'pass', 'fail'] as const;
-const EXIT_OF = { pass: EXIT.fine, fail: EXIT.finding, inconclusive: EXIT.inconclusive };
 
 export default async function calibrateCommand(
   output: Output,
@@ -50,8 +50,9 @@ export default async function calibrateCommand(
   const measured = await (storeExists(location) ? withStore(location, 'write', measure) : measure()).finally(release);
 
   const report = { ...calibrationVerdict(measured.checks, minKappa), columns: file?.columns ?? null, ...measured };
-  output.result(report, () => calibrationText(report));
-  return EXIT_OF[report.verdict];
+  const { spent, ...document } = report;
+  output.result({ ...document, spend: spentDocument(spent) }, () => calibrationText(report));
+  return EXIT_FOR_VERDICT[report.verdict];
 }
 
 /** A name may leave out the arguments: "similarTo" selects every similarTo(…). */

@@ -11,7 +11,7 @@ import { withStore } from '../with-store.ts';
 
 export default async function checkpointCommand(
   output: Output,
-  options: CommonOptions & { out: string; key?: string },
+  options: CommonOptions & { out: string; signingKey?: string },
 ): Promise<number> {
   const { out } = options;
   // A scheduled job must not replace the one file that shows tampering.
@@ -19,7 +19,7 @@ export default async function checkpointCommand(
   const checkpoint = await withStore(storeLocation(options.store), 'read', async (store) =>
     checkpointOf(store, await verifyForSigning(store, earlier)),
   );
-  const signer = signingKey(options.key, (message) => output.warn(message));
+  const signer = signingKey(options.signingKey, (message) => output.warn(message));
   await writeDurably(out, [signCheckpoint(checkpoint, signer)], 0o666);
   const key = verifierText(signer);
   output.result({ file: out, ...checkpointDocument(checkpoint), key }, () => [

@@ -30,7 +30,7 @@ export default function compare(output: Output, one: string, other: string, opti
         : same
           ? colour.green('SAME')
           : colour.yellow('INCONCLUSIVE');
-    output.result({ runs: [first.run.id, second.run.id], same, outcomes, code, setup, steps, notes }, () => [
+    output.result({ runIds: [first.run.id, second.run.id], same, outcomes, code, setup, steps, notes }, () => [
       `${headline}: - ${clip(first.run.id)} (${outcomes[0]}), + ${clip(second.run.id)} (${outcomes[1]})`,
       ...comparisonText(steps),
       ...notes.map((note) => `  note: ${note}`),

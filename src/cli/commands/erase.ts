@@ -7,6 +7,7 @@ import type { Remnant } from '../../store/erase-choice.ts';
 import type { Target } from '../../store/erase-survey.ts';
 import { isServer, storeLocation } from '../../store/location.ts';
 import { localActor } from '../../suite/actor.ts';
+import { timeAgo } from '../instant.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { withStore } from '../with-store.ts';
 
@@ -22,7 +23,6 @@ interface EraseOptions extends CommonOptions {
 
 const LINGERING =
   "No query can read it now. Its bytes stay in the server's files until the owner runs VACUUM FULL on the schema's tables, and in its log and backups until those expire.";
-const HOURS = { h: 1, d: 24, w: 7 * 24 };
 const NOUNS: Record<string, string> = {
   attempt: 'abandoned attempt',
   scores: 'score sheet',
@@ -47,13 +47,14 @@ export default async function erase(output: Output, options: EraseOptions): Prom
     return store.erase(request);
   });
 
-  const matched = result.runs.length;
+  const { runs: runIds, ...rest } = result;
+  const matched = runIds.length;
   const remaining = result.remaining.map((remnant) => ({
     ...remnant,
     command:
       remnant.id === null || remnant.kind === 'erasure' ? null : output.command('erase', '--containing', remnant.id),
   }));
-  output.result({ erased: preview ? 0 : matched, matched, preview, ...result, remaining }, () =>
+  output.result({ erased: preview ? 0 : matched, matched, preview, runIds, ...rest, remaining }, () =>
     resultText(result, preview),
   );
   for (const warning of warnings(result, remaining)) output.warn(warning);
@@ -68,9 +69,11 @@ function targetOf({ subject = [], containing = [], olderThan = [] }: EraseOption
   if (given.trim() === '') throw badInput('There is nothing to look for: the value is empty.');
   if (subject.length > 0) return { subject: given };
   if (containing.length > 0) return { text: given };
-  const [, count, unit] = /^(\d{1,5})([hdw])$/.exec(given) ?? [];
-  if (!unit) throw badInput(`--older-than ${given} is not an age. Give hours, days or weeks, as in 12h, 90d or 52w.`);
-  return { before: new Date(Date.now() - Number(count) * HOURS[unit as 'd'] * 3_600_000).toISOString() };
+  // Someone who means six months by 6m must not lose all but the last six minutes.
+  const before = given.endsWith('m') ? null : timeAgo(given);
+  if (before === null)
+    throw badInput(`--older-than ${given} is not an age. Give hours, days or weeks, as in 12h, 90d or 52w.`);
+  return { before: new Date(before).toISOString() };
 }
 
 async function actorOf({ actor }: EraseOptions): Promise<string> {

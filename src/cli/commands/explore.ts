@@ -4,7 +4,7 @@ import { seededRandom } from '../../core/random.ts';
 import { whole } from '../../core/rules.ts';
 import { AGENT_CHECK, ISOLATION_CHECK, MOCKS_CHECK, MODEL_CHECK, TESTER_CHECK } from '../../core/score.ts';
 import { clip, plural } from '../../core/text.ts';
-import { spendText } from '../../report/experiment-view.ts';
+import { spendDocument, spendText } from '../../report/experiment-view.ts';
 import { findingText, findingView } from '../../report/explore-view.ts';
 import { ProgressBar } from '../../report/progress.ts';
 import { badge, colour } from '../../report/style.ts';
@@ -20,7 +20,7 @@ import { SETTING_RULES } from '../../suite/validate.ts';
 import { type Exploration, explore } from '../../testers/explore/explore.ts';
 import type { Variation } from '../../testers/explore/variation.ts';
 import { flagValues } from '../flags.ts';
-import { type CommonOptions, EXIT, type Output } from '../output.ts';
+import { type CommonOptions, EXIT, EXIT_FOR_VERDICT, type Output } from '../output.ts';
 import { loadRunnable } from '../run-plan.ts';
 import { stopOnSignal } from '../signals.ts';
 import { withStore } from '../with-store.ts';
@@ -93,8 +93,11 @@ export default async function exploreCommand(output: Output, path: string, optio
   );
   const document = { experiment: experiment.id, seed, verdict, reasons, runs: effort.runs, kept, setAside, findings };
   if (output.json)
-    output.result({ ...document, file: findings.length > 0 ? file.path : null, spend: runner.spend.by }, () => []);
-  return { pass: EXIT.fine, fail: EXIT.finding, inconclusive: EXIT.inconclusive }[verdict];
+    output.result(
+      { ...document, file: findings.length > 0 ? file.path : null, spend: spendDocument(runner.spend) },
+      () => [],
+    );
+  return EXIT_FOR_VERDICT[verdict];
 }
 
 async function search(

@@ -17,7 +17,7 @@ interface ExportOptions extends CommonOptions {
   experiment?: string;
   checkpoint?: string;
   code?: boolean;
-  key?: string;
+  signingKey?: string;
   force?: boolean;
 }
 
@@ -33,7 +33,7 @@ export default async function exportCommand(output: Output, names: string[], opt
 
   return withStore(storeLocation(options.store), 'read', async (store) => {
     const plan = await planBundle(store, await choose(store, names, options), earlier);
-    const signer = signingKey(options.key, (message) => output.warn(message));
+    const signer = signingKey(options.signingKey, (message) => output.warn(message));
     // It holds conversations and rows, so it starts out as its owner's alone.
     await writeDurably(out, bundleLines(store, plan, signer), 0o600);
 

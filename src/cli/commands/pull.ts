@@ -5,7 +5,10 @@ import { type DatasetOptions, pullDatasetCommand } from '../pull/dataset.ts';
 import { pullTracesCommand, type TracesOptions } from '../pull/traces.ts';
 
 const KINDS = {
-  traces: { pull: pullTracesCommand, flags: ['from', 'to', 'limit', 'name', 'user', 'session', 'tag', 'environment'] },
+  traces: {
+    pull: pullTracesCommand,
+    flags: ['since', 'until', 'limit', 'name', 'user', 'session', 'tag', 'environment'],
+  },
   dataset: { pull: pullDatasetCommand, flags: ['out', 'input', 'force'] },
 };
 

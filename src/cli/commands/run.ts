@@ -67,7 +67,7 @@ async function execute(
   const conclude = (): number => {
     const unfinished = runner?.stopped && tally.runs < experiment.planned;
     // Others may run the suite on a shared store meanwhile.
-    const resume = isServer(store.location) ? ['--resume', id] : ['--resume'];
+    const resume = isServer(store.location) ? ['--resume', '--experiment', id] : ['--resume'];
     const reasons = unfinished
       ? [
           `stopped: ${runner?.stopped}`,

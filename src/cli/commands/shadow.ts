@@ -20,7 +20,7 @@ import { catchStrayErrors } from '../../suite/stray-errors.ts';
 import { DEFAULTS } from '../../suite/suite.ts';
 import { Watchdog } from '../../suite/watchdog.ts';
 import { flagValues } from '../flags.ts';
-import { type CommonOptions, EXIT, type Output } from '../output.ts';
+import { type CommonOptions, EXIT, EXIT_FOR_VERDICT, type Output } from '../output.ts';
 import { type SelectionOptions, selectionOf } from '../selection-flags.ts';
 import { stopOnSignal } from '../signals.ts';
 import { withStore } from '../with-store.ts';
@@ -29,8 +29,6 @@ interface Options extends CommonOptions, SelectionOptions {
   limit?: number;
   remoteIsSafe?: boolean;
 }
-
-const EXIT_CODES = { pass: EXIT.fine, fail: EXIT.finding, inconclusive: EXIT.inconclusive };
 
 export default async function shadowCommand(output: Output, path: string, options: Options): Promise<number> {
   const { limit = 100 } = flagValues({ limit: whole(1, 1_000_000) }, options);
@@ -81,7 +79,7 @@ export default async function shadowCommand(output: Output, path: string, option
     const result = comparison.result(inputs.ids.length, gate);
     if (stopped !== undefined) result.reasons.push(`stopped early: ${stopped}`);
     output.result(result, () => shadowText(result, (...words) => output.command(...words)));
-    return EXIT_CODES[result.verdict];
+    return EXIT_FOR_VERDICT[result.verdict];
   });
 }
 

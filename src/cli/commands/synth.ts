@@ -17,7 +17,7 @@ interface SynthFlags extends FidelityFlags {
   out: string;
   seed?: number;
   table?: string;
-  overwrite?: boolean;
+  force?: boolean;
 }
 
 const MOST_ROWS = 10_000_000;
@@ -25,12 +25,12 @@ const MOST_ROWS = 10_000_000;
 /** Making the table is the job, so low fidelity is reported and `inquest fidelity` is the gate. */
 export default async function synthCommand(output: Output, source: string, options: SynthFlags): Promise<number> {
   flagValues({ rows: whole(1, MOST_ROWS), seed: whole(0, Number.MAX_SAFE_INTEGER) }, options);
-  const { rows, out, seed = 0, overwrite = false } = options;
+  const { rows, out, seed = 0, force = false } = options;
   if (out.includes('://') && !isPostgres(out)) throw badInput('--out takes a file, or a postgres:// URL.');
   if (!isPostgres(out)) writablePath(out);
   if (isSameFile(source, out)) throw badInput(`--out names the real table, ${source}. Choose another file.`);
   const defaultTable = existsSync(source) ? parse(source).name : 'synthetic';
-  const target = targetOf(out, { table: options.table, defaultTable, overwrite });
+  const target = targetOf(out, { table: options.table, defaultTable, overwrite: force });
 
   await runAudit(output, 'fidelity', options, async () => {
     const real = await openTable(source, options);

@@ -6,7 +6,7 @@ import { badInput } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
 import { traceDocument, traceText } from '../../report/trace-view.ts';
 import { storeLocation } from '../../store/location.ts';
-import { type CommonOptions, EXIT, type Output } from '../output.ts';
+import { type CommonOptions, EXIT_FOR_VERDICT, type Output } from '../output.ts';
 import { findRuns } from '../trace/find-runs.ts';
 import { openSuite } from '../trace/open-suite.ts';
 import { withStore } from '../with-store.ts';
@@ -43,8 +43,8 @@ export default async function trace(output: Output, given: string, options: Trac
     else if (unreadable > 0)
       output.warn(`${plural(unreadable, 'run')} could not be read, and may have had this id too.`);
     if (suite.problem) trail.links.push({ kind: 'suite', place: null, status: 'unknown', reason: suite.problem });
-    output.result({ id, runs: runs.map((run) => run.id), ...traceDocument(trail) }, () => traceText(trail));
-    return { pass: EXIT.fine, fail: EXIT.finding, inconclusive: EXIT.inconclusive }[verdictOn(trail.links)];
+    output.result({ id, runIds: runs.map((run) => run.id), ...traceDocument(trail) }, () => traceText(trail));
+    return EXIT_FOR_VERDICT[verdictOn(trail.links)];
   });
 }
 

@@ -37,7 +37,7 @@ export default async function worker(output: Output, path: string, options: Work
       saved: () => runs++,
       warning: (message) => output.warn(clip(message, 1000)),
       blocked: (reason) => {
-        process.stderr.write(`error: This worker must exit, as ${clip(reason, 1000)}. Start it again.\n`);
+        output.fail('bad-input', `This worker must exit, as ${clip(reason, 1000)}. Start it again.`);
         output.exitNow(EXIT.couldNotRun);
       },
     });

@@ -9,18 +9,13 @@ export function declareTeam(command: Declare): void {
   command('worker <suite>', 'play the trials that "run --distributed" queues', () => import('../commands/worker.ts'))
     .option('--concurrency <n>', 'trials at a time', number)
     .option(...QUEUE);
-  command(
-    'migrate',
-    'make a PostgreSQL store, or bring it up to date, as its owner',
-    () => import('../commands/migrate.ts'),
-  ).option(
+  command('migrate', 'make or update a PostgreSQL store, as its owner', () => import('../commands/migrate.ts')).option(
     '--grant <role>',
     'let this role use the store and its queue, and never change its ledger; repeatable',
     repeated,
   );
-  command(
-    'copy',
-    'copy the store into PostgreSQL, with its chain and checkpoints still valid',
-    () => import('../commands/copy.ts'),
-  ).requiredOption('--to <url>', 'an empty database, as its owner');
+  command('copy', 'copy the store into PostgreSQL', () => import('../commands/copy.ts')).requiredOption(
+    '--to <url>',
+    'the postgres:// URL of an empty database, as its owner',
+  );
 }

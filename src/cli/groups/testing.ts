@@ -1,21 +1,17 @@
 import type { Command } from 'commander';
-import { type Declare, number, repeated } from './declare.ts';
+import { type Declare, number, REPORT, repeated } from './declare.ts';
 import { QUEUE } from './team.ts';
 
 const NO_CACHE = ['--no-cache', 'ask judges again instead of using their earlier replies'] as const;
 
 export function declareTesting(command: Declare): void {
-  command(
-    'demo',
-    'see a failure caught, hidden by a deleted row, and brought back',
-    () => import('../commands/demo.ts'),
-  );
+  command('demo', 'see a failure caught, lost and brought back', () => import('../commands/demo.ts'));
   command(
     'init [file]',
-    'write a working suite (default: inquest.suite.ts; or name a .yaml file)',
+    'write a working suite, in TypeScript or YAML',
     () => import('../commands/init.ts'),
-  );
-  gated(command('run <suite>', 'run a suite and seal each run', () => import('../commands/run.ts')))
+  ).addHelpText('after', '\nThe file is inquest.suite.ts by default. Name a .yaml file for a suite in YAML.');
+  const run = command('run <suite>', 'run a suite and seal each run', () => import('../commands/run.ts'))
     .option('--trials <n>', 'runs of each case', number)
     .option('--concurrency <n>', 'trials at a time', number)
     .option('--seed <n>', 'the seed behind random() and the rule-based personas', number)
@@ -25,39 +21,35 @@ export function declareTesting(command: Declare): void {
     .option('--case <id>', 'only this case; * stands for anything; repeatable', repeated)
     .option('--category <name>', 'only this category; repeatable', repeated)
     .option('--cases <file>', "also run the cases in this file, such as explore's findings; repeatable", repeated)
-    .option('--failed [experiment]', "only the cases that did not pass (default: in the suite's latest experiment)")
-    .option('--resume [experiment]', "finish an experiment (default: the suite's latest)")
+    .option('--failed', 'only the cases that did not pass in an earlier experiment')
+    .option('--resume', 'finish an earlier experiment')
+    .option('--experiment <id>', "the one for --failed or --resume (default: the suite's latest)")
     .option('--dry-run', 'say how many trials and model calls it would take, and run nothing')
     .option('--distributed', 'queue the trials for "inquest worker"; --concurrency is then over all workers')
     .option(...QUEUE)
     .option(...NO_CACHE);
-  command(
-    'explore <suite>',
-    'vary the cases in search of failures, and save each as a case',
-    () => import('../commands/explore.ts'),
-  )
+  command('explore <suite>', 'vary the cases in search of new failures', () => import('../commands/explore.ts'))
     .option('--runs <n>', 'the most conversations, shrinking included (default: 500)', number)
     .option('--max-cost <dollars>', 'start no conversation once this much is spent', number)
     .option('--bail', 'stop searching at the first failure')
     .option('--out <file>', 'where findings are added (default: SUITE.findings.yaml)')
     .option('--case <id>', 'vary only this case; * stands for anything; repeatable', repeated)
     .option('--category <name>', 'vary only this category; repeatable', repeated)
-    .option('--seed <n>', 'repeats a search', number)
+    .option('--seed <n>', 'the same seed gives the same search', number)
     .option('--concurrency <n>', 'conversations at a time', number)
     .option('--timeout-ms <n>', 'the time limit for one conversation', number);
-  gated(
-    command(
-      'check <experiment> <suite>',
-      "run a suite's top-level checks on stored runs",
-      () => import('../commands/check.ts'),
-    ),
+  const check = command(
+    'check <experiment> <suite>',
+    "run a suite's top-level checks on stored runs",
+    () => import('../commands/check.ts'),
   ).option(...NO_CACHE);
-  gated(command('gate <experiment>', 'give the verdict on stored scores', () => import('../commands/gate.ts')))
+  const gate = command('gate <experiment>', 'give the verdict on stored scores', () => import('../commands/gate.ts'))
     .option('--suite <file>', "use this suite's gate (default: the one sealed with the experiment)")
     .option('--check <name>', "count only this check's scores; repeatable", repeated);
+  for (const each of [run, check, gate]) withGateFlags(each);
   command(
     'calibrate <suite> [labels]',
-    "measure a suite's checks against a labelled file, or the scores marked in the viewer",
+    "measure a suite's checks against labels",
     () => import('../commands/calibrate.ts'),
   )
     .option('--check <name>', 'only this top-level check; repeatable', repeated)
@@ -67,13 +59,14 @@ export function declareTesting(command: Declare): void {
     .option('--contexts <column>', 'the column with the retrieved text (default: contexts, context, …)')
     .option('--pass <value>', 'a label that means pass; repeatable (default: pass, true, yes, 1)', repeated)
     .option('--fail <value>', 'a label that means fail; repeatable (default: fail, false, no, 0)', repeated)
-    .option('--min-kappa <n>', "exit 1 if a check's kappa is lower", number)
-    .option('--concurrency <n>', 'rows at a time', number);
+    .option('--min-kappa <kappa>', "exit 1 if a check's kappa is lower", number)
+    .option('--concurrency <n>', 'rows at a time', number)
+    .addHelpText('after', '\nWithout a file of labels, it uses the scores that were marked in the viewer.');
 }
 
 /** The flags of the commands that end in a verdict. */
-function gated(added: Command): Command {
-  return added
+function withGateFlags(added: Command): void {
+  added
     .optionsGroup('Gate:')
     .option('--baseline <experiment|file>', 'fail on a significant drop from this')
     .option('--pass-rate <share>', 'the share of runs that must pass', number)
@@ -84,6 +77,5 @@ function gated(added: Command): Command {
     .option('--max-cost-increase <share>', 'how far cost may rise from the baseline', number)
     .option('--max-latency-increase <share>', 'how far latency may rise from the baseline', number)
     .option('--save-baseline <file>', 'write the results as a baseline to commit')
-    .option('--report <format[=file]>', 'write html, junit, markdown or json; repeatable', repeated)
-    .optionsGroup('Options:');
+    .option(...REPORT);
 }

@@ -1,5 +1,4 @@
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
 import { ambient } from '../../capture/context.ts';
 import { YAML } from '../../capture/project-files.ts';
 import { loadWithoutWriting } from '../../capture/scratch.ts';
@@ -17,9 +16,7 @@ import { databasesOf, relocator, suiteFileOf } from '../../reproduce/origin.ts';
 import type { Store } from '../../store/store.ts';
 import { checksOf, type ResolvedSuite, turnsOf } from '../../suite/cases.ts';
 import { loadSuite } from '../../suite/load.ts';
-
-const DATA_FILE = /\.(db3?|sqlite3?|log|jsonl|ndjson)$/i;
-const DEPTH = 3;
+import { dataFilesBeside } from '../data-files.ts';
 
 /**
  * Loads the runs' suite, or the file `given`, for its sources and its `correlated` checks, without letting it change
@@ -40,8 +37,7 @@ export async function openSuite(
     if (run) locate = await relocator(store, run, file);
     if (file !== undefined) {
       // A remote agent's run names no database, and a suite may well empty its server's data and log as it loads.
-      const beside = existsSync(file) ? dataFilesIn(dirname(realpathSync(file))) : [];
-      loadWithoutWriting('inspect', [...runs.flatMap(databasesOf).map(locate), ...logs, ...beside]);
+      loadWithoutWriting('inspect', [...runs.flatMap(databasesOf).map(locate), ...logs, ...dataFilesBeside(file)]);
       if (run) standInForKeys(run);
       suite = await suiteIn(file, run);
     }
@@ -61,19 +57,6 @@ async function suiteIn(file: string, run: Run | undefined): Promise<ResolvedSuit
     const exportsOther = run?.origin !== 'suite' && !YAML.test(file) && message.startsWith(`${file}: `);
     if (exportsOther || message.startsWith(`${file} has no default export`)) return undefined;
     throw error;
-  }
-}
-
-export function dataFilesIn(folder: string, depth = DEPTH): string[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-      const path = join(folder, entry.name);
-      if (!entry.isDirectory()) return DATA_FILE.test(entry.name) ? [path] : [];
-      return depth === 0 || /^(node_modules|\.git)$/.test(entry.name) ? [] : dataFilesIn(path, depth - 1);
-    });
-  } catch {
-    // A folder that cannot be listed holds nothing that could be named here.
-    return [];
   }
 }
 

@@ -29,9 +29,9 @@ export interface Explanation extends Conclusion {
   /** Null where it could not be compared. */
   differences: Record<Factor, string[] | null>;
   /** Today with those factors as they were or those changes of data undone, and how many of its forks failed as the run did, or passed as it did. */
-  experiments: { restored: Factor[]; undone: string[]; same: number; runs: number; obstacle?: string }[];
+  swaps: { restored: Factor[]; undone: string[]; same: number; runs: number; obstacle?: string }[];
   notes: string[];
-  spent: Lab['spent'];
+  spend: Lab['spent'];
 }
 
 const NOW: Setting = { restored: [] };
@@ -97,7 +97,7 @@ class Inquiry {
 
   explanation(conclusion: Conclusion): Explanation {
     const named = new Map(this.dataChanges.map(({ id, description }) => [id, description]));
-    const experiments = [...this.trials.rates.values()]
+    const swaps = [...this.trials.rates.values()]
       .filter(({ setting, runs }) => !setting.undo || runs >= this.repeats)
       .map(({ setting: { restored, undo = [] }, ...rate }) => ({
         restored,
@@ -107,7 +107,7 @@ class Inquiry {
     const { differences, notes } = this;
     const recordedOutcome =
       this.trials.recordedFailed && this.recorded.scores.length === 0 ? 'fail' : outcomeOf(this.recorded.scores);
-    return { ...conclusion, recordedOutcome, differences, experiments, notes, spent: this.lab.spent };
+    return { ...conclusion, recordedOutcome, differences, swaps, notes, spend: this.lab.spent };
   }
 
   private async compareCodeAndSetup(): Promise<void> {

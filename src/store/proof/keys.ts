@@ -21,7 +21,9 @@ export function signingKey(file: string | undefined, warn: (message: string) => 
   if (file === undefined && process.env[VARIABLE]) return signerIn(process.env[VARIABLE], VARIABLE);
   // What was given may be the secret itself, so it is not repeated.
   if (file !== undefined && !existsSync(file))
-    throw badInput(`--key names no file. Give the path of a private key, or put the key itself in ${VARIABLE}.`);
+    throw badInput(
+      `--signing-key names no file. Give the path of a private key, or put the key itself in ${VARIABLE}.`,
+    );
   const path = file ?? defaultKeyFile();
   if (!existsSync(path) && makeKey(path)) warn(`Made a new signing key, ${path}. Back it up, and keep it secret.`);
   const signer = signerIn(readStart(path, MAX_KEY_BYTES), path);
@@ -66,7 +68,9 @@ function makeKey(path: string): boolean {
     return true;
   } catch (error) {
     if (codeOf(error) === 'EEXIST' && existsSync(path)) return false;
-    throw badInput(`Cannot make the signing key ${path}: ${messageOf(error)}. Give one with --key or ${VARIABLE}.`);
+    throw badInput(
+      `Cannot make the signing key ${path}: ${messageOf(error)}. Give one with --signing-key or ${VARIABLE}.`,
+    );
   } finally {
     if (existsSync(draft)) rmSync(draft);
   }

@@ -43,13 +43,13 @@ export function ExplainView({ result, run, suiteFlag }: ViewProps<ExplainResult>
   );
 }
 
-function Swaps({ experiments, recordedOutcome, spent }: ExplainResult): ReactNode {
+function Swaps({ swaps, recordedOutcome, spend }: ExplainResult): ReactNode {
   const calls =
-    spent.modelCalls > 0 ? ` · ${plural(spent.modelCalls, 'model call')} · cost ${dollars(spent.cost)}` : '';
-  const took = <span className="muted small">{plural(spent.runs, 'run') + calls}</span>;
+    spend.modelCalls > 0 ? ` · ${plural(spend.modelCalls, 'model call')} · cost ${dollars(spend.cost)}` : '';
+  const took = <span className="muted small">{plural(spend.runs, 'run') + calls}</span>;
   return (
     <Card title="What was tried" actions={took} flush>
-      {experiments.length === 0 ? (
+      {swaps.length === 0 ? (
         <Empty title="Nothing could be swapped" />
       ) : (
         <table className="swaps">
@@ -60,7 +60,7 @@ function Swaps({ experiments, recordedOutcome, spent }: ExplainResult): ReactNod
             </tr>
           </thead>
           <tbody>
-            {experiments.map(({ restored, undone, same, runs, obstacle }) => (
+            {swaps.map(({ restored, undone, same, runs, obstacle }) => (
               <tr key={JSON.stringify([restored, undone])}>
                 <th scope="row" className="said">
                   {swapText(restored, undone)}
