@@ -2,39 +2,39 @@ import { messageOf } from '../core/errors.ts';
 import { quote } from '../core/text.ts';
 import { type Entry, problem } from './entry.ts';
 import { faultOffset, MAX_DEPTH, parseExact, tryParseExact } from './exact-json.ts';
-import { type Line, readLines } from './lines.ts';
+import { type Line, readLines, readWhole } from './lines.ts';
 
 const MAX_MEGABYTES = 256;
 
 /** The one value of a JSON file, or each line of a JSON Lines file, whatever its name. Empty lists are left out. */
 export async function* readDocuments(file: string, maxMegabytes = MAX_MEGABYTES): AsyncGenerator<Entry> {
   const maxLength = maxMegabytes * 1e6;
+  const tooLong = (line: number): Error =>
+    problem(
+      { file, line },
+      `the JSON value that starts here is over the limit of ${maxMegabytes} MB. ` +
+        'Split the file, or save it as JSON Lines with one whole record a line.',
+    );
   let streaming = false;
-  let held: Line | undefined;
-  for await (const line of readLines(file, maxLength)) {
-    if (line.text.length + (held?.text.length ?? 0) > maxLength) {
-      throw problem(
-        { file, line: (held ?? line).number },
-        `the JSON value that starts here is over the limit of ${maxMegabytes} MB. ` +
-          'Split the file, or save it as JSON Lines with one whole record a line.',
-      );
+  let opening: number | undefined;
+  for await (const line of readLines(file, maxLength, tooLong)) {
+    if (!line.text.trim()) continue;
+    // A first line that is a whole value means JSON Lines. Any other opens a value that fills the file.
+    const value: unknown = streaming ? parse(file, line) : tryParseExact(line.text);
+    if (value === undefined) {
+      opening = line.number;
+      break;
     }
-    if (held) {
-      held.text += `\n${line.text}`;
-    } else if (line.text.trim()) {
-      // A first line that is a whole value means JSON Lines. Any other opens a value that fills the file.
-      const value: unknown = streaming ? parse(file, line) : tryParseExact(line.text);
-      streaming = value !== undefined;
-      if (!streaming) held = line;
-      else if (!isEmptyList(value)) yield { value, place: { file, line: line.number } };
-    }
+    streaming = true;
+    if (!isEmptyList(value)) yield { value, place: { file, line: line.number } };
   }
-  if (held) {
-    const value = parse(file, held);
-    if (!isEmptyList(value)) yield { value, place: { file } };
-  } else if (!streaming) {
-    throw problem({ file }, 'the file is empty. Export it again.');
-  }
+  if (streaming) return;
+  if (opening === undefined) throw problem({ file }, 'the file is empty. Export it again.');
+  const text = await readWhole(file, maxLength);
+  if (text === undefined) throw tooLong(opening);
+  const start = text.lastIndexOf('\n', text.search(/\S/)) + 1;
+  const value = parse(file, { text: text.slice(start), number: opening });
+  if (!isEmptyList(value)) yield { value, place: { file } };
 }
 
 function isEmptyList(value: unknown): boolean {

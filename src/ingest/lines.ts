@@ -5,6 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { TextDecoder } from 'node:util';
 import { createGunzip } from 'node:zlib';
 import { codeOf, isInquestError, messageOf } from '../core/errors.ts';
+import { encodingOf } from '../core/limits.ts';
 import { problem } from './entry.ts';
 
 export interface Line {
@@ -12,22 +13,68 @@ export interface Line {
   number: number;
 }
 
-/** Streams a file's lines. One that outgrows `maxLength` is given as far as it was read, and is the last. */
-export async function* readLines(file: string, maxLength: number): AsyncGenerator<Line> {
-  let decoder: TextDecoder | undefined;
+/** Past this length, the rest is measured before it is held. */
+const UNMEASURED_LENGTH = 8_000_000;
+
+/** Streams a file's lines. `tooLong` gives the error for one that is longer than `maxLength`. */
+export async function* readLines(
+  file: string,
+  maxLength: number,
+  tooLong: (line: number) => Error,
+): AsyncGenerator<Line> {
+  let isMeasured = false;
   let text = '';
   let number = 1;
-  for await (const bytes of readChunks(file)) {
-    decoder ??= new TextDecoder(encodingOf(bytes), { fatal: true });
-    const [continued, ...started] = decode(decoder, bytes, file, number).split('\n');
+  for await (const [continued, ...started] of readPieces(file)) {
     text += continued;
-    if (text.length > maxLength) break;
+    if (text.length > maxLength) throw tooLong(number);
+    if (!isMeasured && text.length > UNMEASURED_LENGTH) {
+      const line = await firstLongLine(file, maxLength);
+      if (line !== undefined) throw tooLong(line);
+      isMeasured = true;
+    }
     for (const next of started) {
       yield { text, number: number++ };
       text = next;
     }
   }
   yield { text, number };
+}
+
+/** A file's whole text. One that is longer than `maxLength` is never held, and gives undefined. */
+export async function readWhole(file: string, maxLength: number): Promise<string | undefined> {
+  let length = 0;
+  for await (const pieces of readPieces(file)) {
+    for (const piece of pieces) length += piece.length;
+    length += pieces.length - 1;
+    if (length > maxLength) return undefined;
+  }
+  let text = '';
+  for await (const pieces of readPieces(file)) text += pieces.join('\n');
+  return text;
+}
+
+async function firstLongLine(file: string, maxLength: number): Promise<number | undefined> {
+  let [number, length] = [1, 0];
+  for await (const [continued = '', ...started] of readPieces(file)) {
+    length += continued.length;
+    if (length > maxLength) return number;
+    number += started.length;
+    length = started.at(-1)?.length ?? length;
+  }
+  return undefined;
+}
+
+/** The text of each chunk, split at its line ends. */
+async function* readPieces(file: string): AsyncGenerator<string[]> {
+  let decoder: TextDecoder | undefined;
+  let number = 1;
+  for await (const bytes of readChunks(file)) {
+    decoder ??= new TextDecoder(encodingOf(bytes), { fatal: true });
+    const pieces = decode(decoder, bytes, file, number).split('\n');
+    number += pieces.length - 1;
+    yield pieces;
+  }
 }
 
 /** Inflates gzip. Ends with an empty chunk, on which a decoder checks that the last character is whole. */
@@ -52,11 +99,6 @@ export async function* readChunks(file: string): AsyncGenerator<Buffer> {
 
 async function isGzip(file: string): Promise<boolean> {
   return (await buffer(createReadStream(file, { end: 1 }))).toString('hex') === '1f8b';
-}
-
-function encodingOf([first, second]: Buffer): string {
-  if (first === 0xff && second === 0xfe) return 'utf-16le';
-  return first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
 }
 
 function decode(decoder: TextDecoder, bytes: Buffer, file: string, firstLine: number): string {
