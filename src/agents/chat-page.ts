@@ -1,5 +1,6 @@
 import type { BrowserContext, Frame } from 'playwright-core';
 import { messageOf } from '../core/errors.ts';
+import { MAX_REPLY_BYTES, overLimit } from '../core/limits.ts';
 import type { BrowserOptions } from './browser-options.ts';
 import { borrowBrowser } from './chromium.ts';
 import { type Sight, type Watch, watchTurn } from './in-page.ts';
@@ -89,6 +90,10 @@ export class ChatPage implements Connection {
 
   private see({ text, banner, ms, complete }: Sight): void {
     if (!this.settle) return;
+    if (text.length + banner.length > MAX_REPLY_BYTES) {
+      this.settle(overLimit('the reply', MAX_REPLY_BYTES));
+      return;
+    }
     this.turn.show(text, ms);
     if (banner) this.turn.seen.banner = banner;
     if (complete) this.settle();

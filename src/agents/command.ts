@@ -3,11 +3,12 @@ import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { badInput, codeOf, messageOf } from '../core/errors.ts';
 import { isJsonObject, type JsonObject, mapValues } from '../core/json.ts';
+import { MAX_REPLY_BYTES, overLimit } from '../core/limits.ts';
 import { fields, must, name, recordOf } from '../core/rules.ts';
-import { printable } from '../core/text.ts';
 import type { Agent } from './agent.ts';
 import { flag } from './endpoint.ts';
 import { parseReport } from './json-path.ts';
+import { OutputTail } from './output-tail.ts';
 import { type ProcessGroup, spawnGroup } from './process-group.ts';
 import { upstreamBase } from './proxy/upstream.ts';
 import { type Connection, remoteAgent } from './remote.ts';
@@ -32,8 +33,6 @@ export interface CommandOptions extends Traced {
 
 /** How long a process has to leave by itself once its input is closed, and its output to drain once it has left. */
 const GRACE_MS = 1000;
-const KEPT_LOG = 16_000;
-const SHOWN_LOG = 2000;
 
 const isCommand = (parts: unknown[]): boolean => parts.every((part) => typeof part === 'string') && Boolean(parts[0]);
 const RULES = fields(
@@ -90,7 +89,9 @@ class Session implements Connection {
   /** Ends the turn that is waiting, if one is. */
   private settle: ((failure?: string) => void) | undefined;
   /** The end of its standard error, and of the output that was not for us. */
-  private log = '';
+  private readonly log = new OutputTail();
+  /** The bytes of standard output since the last turn was sent. */
+  private received = 0;
   /** The lines of one read share its time, so that a burst is not taken for a stream. */
   private readAt = 0;
 
@@ -118,9 +119,11 @@ class Session implements Connection {
     });
     // Writing to a process that has gone fails, and `ended` says why.
     child.stdin.on('error', () => undefined);
-    child.stderr.setEncoding('utf8').on('data', (text: string) => this.note(text));
-    child.stdout.on('data', () => {
+    child.stderr.setEncoding('utf8').on('data', (text: string) => this.log.add(text));
+    child.stdout.on('data', ({ length }: Buffer) => {
       this.readAt = this.turn.elapsed();
+      this.received += length;
+      if (this.received > MAX_REPLY_BYTES) this.stopFlood();
     });
     createInterface({ input: child.stdout, crlfDelay: Number.POSITIVE_INFINITY }).on('line', (line) => this.read(line));
 
@@ -136,6 +139,7 @@ class Session implements Connection {
     const traceparent = turn.traceparent();
     const line = asText({ type: 'turn', message: turn.message, ...history, threadId, vars, setup, traceparent });
     this.turn = turn;
+    this.received = 0;
     const answered = new Promise<string | undefined>((settle) => {
       this.settle = settle;
     });
@@ -147,8 +151,16 @@ class Session implements Connection {
   }
 
   private read(line: string): void {
-    const report = parseReport(line);
-    if (!isJsonObject(report) || !this.follow(report)) this.note(`${line}\n`);
+    const report = /^\s*\{/.test(line) ? parseReport(line) : undefined;
+    if (!isJsonObject(report) || !this.follow(report)) this.log.add(`${line}\n`);
+  }
+
+  private stopFlood(): void {
+    const failure = overLimit("the process's output for one turn", MAX_REPLY_BYTES);
+    this.turn.recorder.gap(`The rest was not read, as ${failure}.`, { hidesPath: true });
+    this.settle?.(failure);
+    this.group.child.stdout.destroy();
+    this.group.kill();
   }
 
   /** False for a line that means nothing here, such as a JSON log's, or a type from a later version. */
@@ -172,14 +184,10 @@ class Session implements Connection {
     return true;
   }
 
-  private note(text: string): void {
-    this.log = (this.log + text).slice(-KEPT_LOG);
-  }
-
-  /** Puts the log's tail in the turn. More is held than that, so that a secret is still whole when it is looked for. */
+  /** Puts the log's tail in the turn. */
   private keepLog(): string {
     const { recorder, seen } = this.turn;
-    const tail = printable(recorder.options.secrets.redactText(this.log)).slice(-SHOWN_LOG).trim();
+    const tail = this.log.shown(recorder.options.secrets);
     if (tail) seen.log = tail;
     return tail;
   }

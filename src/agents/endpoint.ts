@@ -5,6 +5,7 @@ import type { ModelRequest } from '../capture/wire/index.ts';
 import { snapshot } from '../core/codec.ts';
 import { badInput, codeOf, messageOf } from '../core/errors.ts';
 import { isObject, type JsonObject, mapValues, tryParse } from '../core/json.ts';
+import { MAX_REPLY_BYTES, overLimit } from '../core/limits.ts';
 import { must, type Rule, recordOf } from '../core/rules.ts';
 import type { Step } from '../core/run.ts';
 import { CookieJar } from './cookies.ts';
@@ -79,7 +80,7 @@ export class Endpoint {
     });
     if (response.ok) return { response, step };
     const location = response.headers.get('location');
-    const said = await response.text().catch(() => '');
+    const said = await wholeBody(response, turn).catch(() => '');
     const detail = location ? `, a redirect to ${location}, which is not followed` : said && `: ${turn.quote(said)}`;
     throw new Error(`the agent answered ${response.status}${detail}`);
   }
@@ -122,12 +123,17 @@ export function networkFault(error: unknown): string {
 /** The body as it arrives, each read with the turn's time. A broken connection is an error, never an end. */
 export async function* readsOf(response: Response, turn: Turn): AsyncGenerator<{ text: string; at: number }> {
   const decoder = new TextDecoder();
+  let size = 0;
   try {
-    for await (const bytes of response.body ?? [])
+    for await (const bytes of response.body ?? []) {
+      size += bytes.length;
+      if (size > MAX_REPLY_BYTES) break;
       yield { text: decoder.decode(bytes, { stream: true }), at: turn.elapsed() };
+    }
   } catch (error) {
     throw new Error(`the connection broke before the reply was complete: ${networkFault(error)}`);
   }
+  if (size > MAX_REPLY_BYTES) throw new Error(overLimit('the response', MAX_REPLY_BYTES));
 }
 
 export async function wholeBody(response: Response, turn: Turn): Promise<string> {

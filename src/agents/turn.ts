@@ -44,18 +44,23 @@ export class Turn {
 
   /** The reply as it now stands. Changes at one instant, such as the events of one network read, are one arrival. */
   show(text: string, at = this.elapsed()): void {
-    const { seen } = this;
-    const isNews = text.trim() !== '' && text.trim() !== seen.text.trim();
-    seen.text = text;
-    if (!isNews) return;
-    const ms = Math.round(at * 1000) / 1000;
-    if (seen.arrivals.at(-1)?.[0] === ms) seen.arrivals.pop();
-    seen.arrivals.push([ms, text.length]);
+    const isNews = text.trim() !== '' && text.trim() !== this.seen.text.trim();
+    this.seen.text = text;
+    if (isNews) this.noteArrival(at);
   }
 
-  append(piece: string, at?: number): void {
+  /** Looks only at the piece: comparing the whole text each time would cost the square of its length. */
+  append(piece: string, at = this.elapsed()): void {
     this.seen.streamed = true;
-    this.show(this.seen.text + piece, at);
+    this.seen.text += piece;
+    if (piece.trim() !== '') this.noteArrival(at);
+  }
+
+  private noteArrival(at: number): void {
+    const { arrivals, text } = this.seen;
+    const ms = Math.round(at * 1000) / 1000;
+    if (arrivals.at(-1)?.[0] === ms) arrivals.pop();
+    arrivals.push([ms, text.length]);
   }
 
   /** The agent's words, for an error. They are redacted before they are shortened: half a secret is not recognised. */

@@ -2,10 +2,14 @@ import { InquestError, messageOf } from '../core/errors.ts';
 import type { Json } from '../core/json.ts';
 import type { Captured, Ending, Step, StepKind } from '../core/run.ts';
 import type { Secrets } from '../core/secrets.ts';
+import { grouped } from '../core/text.ts';
 import type { Injector } from './faults.ts';
 import type { Handler } from './handler.ts';
 import type { Prices } from './http/prices.ts';
 import type { Mocks } from './mocks.ts';
+
+const MAX_STEPS = 100_000;
+const TOO_MANY_STEPS = `the run is over the limit of ${grouped(MAX_STEPS)} steps`;
 
 export interface RecorderOptions {
   secrets: Secrets;
@@ -112,8 +116,15 @@ export class Recorder {
       start: this.elapsed(),
       end: null,
     };
-    this.steps.push(step);
+    if (this.steps.length < MAX_STEPS) this.steps.push(step);
+    else this.overflow();
     return step;
+  }
+
+  /** A trial ends here. A live application goes on, unrecorded. */
+  private overflow(): void {
+    this.gap(`Later steps were not kept, as ${TOO_MANY_STEPS}.`, { hidesPath: true });
+    this.interrupt?.({ by: 'error', who: 'limit', reason: TOO_MANY_STEPS });
   }
 
   end(step: Step, result: Pick<Step, 'output' | 'error'>): void {

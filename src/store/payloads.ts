@@ -1,11 +1,16 @@
 import type { Alert } from '../core/alert.ts';
 import type { Audit } from '../core/audit.ts';
+import { badInput } from '../core/errors.ts';
 import type { Experiment } from '../core/experiment.ts';
 import type { Json, JsonObject } from '../core/json.ts';
+import { MIB, overLimit } from '../core/limits.ts';
 import type { CodeSnapshot, Run, Step } from '../core/run.ts';
 import type { Outcome, Score } from '../core/score.ts';
 import type { Span } from '../core/span.ts';
+import { quote } from '../core/text.ts';
 import { Pool, unpack } from './pool.ts';
+
+const MAX_BODY_LENGTH = 240 * MIB;
 
 /** An `attempt` is a trial that was cut short and started again: evidence, but not one of the experiment's runs. */
 export type PayloadKind =
@@ -156,7 +161,20 @@ function distinct(subjects: readonly string[]): string[] {
 }
 
 function payload(kind: PayloadKind, content: object): Payload {
-  return { kind, body: JSON.stringify(content), ...(indexOf(kind, content) as Index) };
+  return { kind, body: bodyOf(kind, content), ...(indexOf(kind, content) as Index) };
+}
+
+/** The limit leaves room for the escapes in a bundle's line, below the longest text that Node can hold. */
+function bodyOf(kind: PayloadKind, content: object): string {
+  try {
+    const body = JSON.stringify(content);
+    if (body.length <= MAX_BODY_LENGTH) return body;
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+  }
+  const { case: caseId } = content as Partial<Run>;
+  const what = caseId ? `The ${kind} of the case ${quote(caseId)}` : `The ${kind} to be sealed`;
+  throw badInput(`${overLimit(what, MAX_BODY_LENGTH)}, and was not saved. Have tools and queries return less.`);
 }
 
 export function experimentPayload(experiment: Experiment): Payload {

@@ -2,8 +2,12 @@ import { isThenable } from '../capture/boundary.ts';
 import { replyText } from '../capture/evidence.ts';
 import type { Recorder } from '../capture/recorder.ts';
 import { decode } from '../core/codec.ts';
+import { MAX_REPLY_BYTES, overLimit } from '../core/limits.ts';
 import type { Message } from '../core/run.ts';
+import { grouped } from '../core/text.ts';
 import type { Agent, AgentInput } from './suite.ts';
+
+const MAX_PIECES = 1_000_000;
 
 export interface Script extends Pick<AgentInput, 'threadId' | 'vars' | 'setup'> {
   /** Holds what the agent gets on its first call, if that is known. Each reply and each later turn is added to it. */
@@ -38,18 +42,23 @@ export async function converse(agent: Agent, script: Script, recorder: Recorder)
     if (typeof reply === 'object' && Symbol.asyncIterator in reply)
       reply = await readStream(reply as AsyncIterable<unknown>, recorder);
     if (!recorder.open) return;
-    messages.push({ role: 'assistant', content: replyText(reply) });
+    const content = replyText(reply);
+    if (content.length > MAX_REPLY_BYTES) throw new Error(overLimit('the reply', MAX_REPLY_BYTES));
+    messages.push({ role: 'assistant', content });
   }
 }
 
 async function readStream(stream: AsyncIterable<unknown>, recorder: Recorder): Promise<string> {
   const decoder = new TextDecoder();
   let text = '';
+  let pieces = 0;
   for await (const piece of stream) {
     recorder.throwIfCancelled();
     if (piece instanceof Uint8Array) text += decoder.decode(piece, { stream: true });
     else if (typeof piece === 'string') text += piece;
     else throw new Error("the agent returned a stream of objects; return a stream of the reply's text");
+    if (text.length > MAX_REPLY_BYTES) throw new Error(overLimit('the reply', MAX_REPLY_BYTES));
+    if (++pieces > MAX_PIECES) throw new Error(`the reply is over the limit of ${grouped(MAX_PIECES)} pieces`);
   }
   return text + decoder.decode();
 }

@@ -13,8 +13,9 @@ import {
 import { snapshot } from '../../core/codec.ts';
 import { badInput, codeOf, InquestError } from '../../core/errors.ts';
 import { isObject, tryParse } from '../../core/json.ts';
+import { MIB, overLimit } from '../../core/limits.ts';
 import { Secrets } from '../../core/secrets.ts';
-import { printable } from '../../core/text.ts';
+import { OutputTail } from '../output-tail.ts';
 import { type ProcessGroup, spawnGroup } from '../process-group.ts';
 
 export interface Launch {
@@ -37,8 +38,8 @@ type Incoming = { ask?: number } & (
 const ADVICE = 'Give a thread its work with contextvars.copy_context().run';
 const START_MS = 120_000;
 const DRAIN_MS = 1000;
-const KEPT_LOG = 16_000;
-const SHOWN_LOG = 2000;
+/** One line holds all the rows of a query. */
+const MAX_LINE_BYTES = 128 * MIB;
 
 /** One `python -m inquest`, and the JSON lines to and from it. */
 export class PythonProcess {
@@ -55,7 +56,9 @@ export class PythonProcess {
   private count = 0;
   private queue = Promise.resolve();
   private ending: Error | undefined;
-  private log = '';
+  private readonly log = new OutputTail();
+  /** How much has come of a line that has not ended. */
+  private lineBytes = 0;
 
   constructor({ interpreter, file, entry, cwd }: Launch, declare: (source: SourceDeclaration) => void) {
     this.declare = declare;
@@ -86,7 +89,8 @@ export class PythonProcess {
       clear();
     });
     child.stdin.on('error', () => undefined); // The process has gone, and `end` says why.
-    child.stderr.setEncoding('utf8').on('data', (text: string) => this.note(text));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => this.log.add(text));
+    child.stdout.on('data', (bytes: Buffer) => this.measure(bytes));
     createInterface({ input: child.stdout }).on('line', (line) => this.read(line));
     for (const pipe of [child.stdin, child.stdout, child.stderr]) (pipe as Socket | undefined)?.unref();
 
@@ -148,7 +152,7 @@ export class PythonProcess {
   private read(line: string): void {
     const message = tryParse(line);
     if (isObject(message)) this.queue = this.queue.then(() => this.follow(message as Incoming));
-    else this.note(`${line}\n`);
+    else this.log.add(`${line}\n`);
   }
 
   private async follow(message: Incoming): Promise<void> {
@@ -178,13 +182,16 @@ export class PythonProcess {
     }
   }
 
-  private note(text: string): void {
-    this.log = (this.log + text).slice(-KEPT_LOG);
+  private measure(bytes: Buffer): void {
+    const lastBreak = bytes.lastIndexOf('\n');
+    this.lineBytes = lastBreak < 0 ? this.lineBytes + bytes.length : bytes.length - lastBreak - 1;
+    if (this.lineBytes <= MAX_LINE_BYTES) return;
+    this.group.child.stdout.destroy();
+    this.end(overLimit('a reply or step that Python reported', MAX_LINE_BYTES));
   }
 
   private end(how: string): void {
-    // More is held than is shown, so that a secret is still whole when it is looked for.
-    const tail = printable(Secrets.fromEnvironment().redactText(this.log)).slice(-SHOWN_LOG).trim();
+    const tail = this.log.shown(Secrets.fromEnvironment());
     this.isFit = false;
     this.ending ??= new Error(tail ? `${how}. Its last output:\n${tail}` : how);
     this.group.kill();
