@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { isObject } from '../core/json.ts';
+import { encodingOf, MIB, readLimited } from '../core/limits.ts';
 import { importedByPython, pythonEntries } from './python-files.ts';
 
 const RELATIVE_IMPORT = /\b(?:from|import|require|new URL|readFile(?:Sync)?)\s*\(?\s*['"`]([^'"`\n]+)['"`]/g;
@@ -15,6 +16,7 @@ const PROGRAM = /\.([cm]?[jt]sx?|py|rb|sh|php|go)$/;
 /** The fields of a YAML suite that hold data. A saved login is no code either. */
 const DATA_FIELDS = ['vars', 'setup', 'mocks', 'facts', 'input', 'body', 'env', 'storageState'];
 const ENDINGS = ['', '.ts', '.tsx', '.mts', '.js', '.mjs', '.cjs', '.json', '/index.ts', '/index.js'];
+const SOURCE_FILE = { bytes: 128 * MIB, remedy: 'Its text identifies the code. Read data at run time instead.' };
 const LOCKFILES = ['package-lock.json', 'npm-shrinkwrap.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock', 'bun.lockb'];
 
 /**
@@ -27,7 +29,7 @@ export function projectFiles(entry: string): Map<string, string> {
   const pending = isFile(entry) ? [entry] : [];
   for (let file = pending.pop(); file; file = pending.pop()) {
     if (files.has(file)) continue;
-    const bytes = readFileSync(file);
+    const bytes = readLimited(file, SOURCE_FILE);
     const text = new TextDecoder(encodingOf(bytes), { ignoreBOM: true }).decode(bytes);
     files.set(file, text);
     if (YAML.test(entry) && /\.(ya?ml|json)$/i.test(file)) pending.push(...namedIn(parseYaml(text), dirname(file)));
@@ -44,11 +46,6 @@ export function projectFiles(entry: string): Map<string, string> {
   return files;
 }
 
-/** By its byte-order mark. Windows PowerShell saves as UTF-16. */
-export function encodingOf([first, second]: Uint8Array): string {
-  return first === 0xff && second === 0xfe ? 'utf-16le' : first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
-}
-
 function locate(folder: string, name: string): string[] {
   const path = resolve(folder, name.replaceAll('\\', '/'));
   const found = [...ENDINGS.map((ending) => path + ending), path.replace(/js(x?)$/, 'ts$1')].find(isFile);
@@ -57,9 +54,26 @@ function locate(folder: string, name: string): string[] {
 
 /** The parser is loaded only for a YAML suite. A file that it cannot read names nothing. */
 function parseYaml(text: string): unknown {
-  const { parse } = createRequire(import.meta.url)('yaml') as typeof import('yaml');
+  // Most files of cases name no file, and need no second parsing.
+  if (!/\.([cm]?[jt]s|ya?ml|json|md|txt|py|rb|sh|php|go)/i.test(text)) return undefined;
+  const yaml = createRequire(import.meta.url)('yaml') as typeof import('yaml');
+  const options = { schema: 'failsafe', logLevel: 'silent', uniqueKeys: false } as const;
+  const { contents, errors } = yaml.parseDocument(text.replace(/\r\n?/g, '\n'), options);
+  // The parser's own conversion looks through all earlier aliases for each one.
+  const anchors = new Map<string, unknown>();
+  const plain = (node: unknown): unknown => {
+    if (yaml.isAlias(node)) return anchors.get(node.source);
+    if (!yaml.isScalar(node) && !yaml.isCollection(node)) return undefined;
+    const value = yaml.isScalar(node)
+      ? node.value
+      : yaml.isMap(node)
+        ? Object.fromEntries(node.items.map((pair) => [plain(pair.key), plain(pair.value)]))
+        : node.items.map(plain);
+    if (node.anchor) anchors.set(node.anchor, value);
+    return value;
+  };
   try {
-    return parse(text.replace(/\r\n?/g, '\n'), { schema: 'failsafe', logLevel: 'silent', maxAliasCount: -1 });
+    return errors.length > 0 ? undefined : plain(contents);
   } catch {
     return undefined;
   }

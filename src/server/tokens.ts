@@ -1,9 +1,11 @@
-import { appendFileSync, existsSync, readFileSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, statSync } from 'node:fs';
 import { badInput, messageOf } from '../core/errors.ts';
 import { randomHex, sha256 } from '../core/hash.ts';
+import { encodingOf, MIB, readLimited } from '../core/limits.ts';
 import { quote } from '../core/text.ts';
 import { type Caller, ROLES, type Role } from './context.ts';
 
+const TOKEN_FILE = { bytes: 4 * MIB, remedy: 'Name the file that "inquest token" wrote.' };
 const HEADING = '# One token a line: its SHA-256, its roles, and who holds it. Remove a line to revoke it.\n';
 
 /** The tokens in a file. It holds only their hashes, and is read again when it changes. */
@@ -46,19 +48,30 @@ export function addToken(file: string, name: string, given: readonly string[]): 
   if (!/^\S[^\p{Cc}]*$/u.test(name)) throw badInput('Give the name of whoever holds the token, on one line.');
   const roles = rolesIn(given.join(','), '--role');
   const isNew = !existsSync(file);
-  if (!isNew) readTokens(file);
-  const start = isNew ? HEADING : /[^\n]$/.test(readFileSync(file, 'utf8')) ? '\n' : '';
+  const bytes = isNew ? Buffer.alloc(0) : bytesOf(file);
+  holdersIn(bytes, file);
+  if (encodingOf(bytes) !== 'utf-8') throw badInput(`${file} is UTF-16, so no line can be added. Save it as UTF-8.`);
+  const start = isNew ? HEADING : /[^\n]$/.test(bytes.toString()) ? '\n' : '';
   const token = `inq_${randomHex(24)}`;
   appendFileSync(file, `${start}${sha256(token)} ${roles.join(',')} ${name.trim()}\n`, { mode: 0o600 });
   return token;
 }
 
 function readTokens(file: string): Map<string, Caller> {
-  if (!existsSync(file)) throw badInput(`There is no token file at ${file}. Make one with "inquest token".`);
+  return holdersIn(bytesOf(file), file);
+}
+
+function bytesOf(file: string): Buffer {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats || stats.isDirectory())
+    throw badInput(`There is no token file at ${file}. Make one with "inquest token".`);
+  return readLimited(file, TOKEN_FILE);
+}
+
+function holdersIn(bytes: Buffer, file: string): Map<string, Caller> {
   const holders = new Map<string, Caller>();
-  for (const [index, line] of readFileSync(file, 'utf8')
-    .split(/\r\n?|\n/)
-    .entries()) {
+  const lines = new TextDecoder(encodingOf(bytes)).decode(bytes).split(/\r\n?|\n/);
+  for (const [index, line] of lines.entries()) {
     if (/^\s*(#|$)/.test(line)) continue;
     const place = `${file}, line ${index + 1}`;
     const [, hash, roles = '', name] = /^([0-9a-f]{64})\s+(\S+)\s+(\S.*)$/i.exec(line.trim()) ?? [];

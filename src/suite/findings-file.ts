@@ -1,9 +1,13 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { isSeq, parseDocument, stringify } from 'yaml';
+import { isSeq, stringify } from 'yaml';
 import { badInput } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
+import { readLimitedText, YAML_FILE } from '../core/limits.ts';
 import { clip } from '../core/text.ts';
+import { parseYaml } from './yaml/parse.ts';
+
+const OTHER_FILE = 'Name another file with --out.';
 
 /** The YAML file of cases that `explore` adds to. What is in it already stays as it is, comments included. */
 export class FindingsFile {
@@ -30,12 +34,12 @@ export class FindingsFile {
   }
 
   private read(): { text: string; ids: Set<unknown> } {
-    const text = existsSync(this.path) ? readFileSync(this.path, 'utf8') : '';
-    const document = parseDocument(text);
+    const text = existsSync(this.path) ? readLimitedText(this.path, { ...YAML_FILE, remedy: OTHER_FILE }) : '';
+    const { document } = parseYaml(text);
     const { contents, errors } = document;
     const isList = isSeq(contents) && !contents.flow && /^-/m.test(text);
     if (errors.length > 0 || (contents !== null && !isList))
-      throw badInput(`${this.path} is not a list of cases, so findings cannot be added. Name another file with --out.`);
+      throw badInput(`${this.path} is not a list of cases, so findings cannot be added. ${OTHER_FILE}`);
     return { text, ids: new Set(((document.toJS() ?? []) as unknown[]).map((entry) => Object(entry).id)) };
   }
 }

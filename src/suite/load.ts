@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -7,6 +7,7 @@ import { captureFetch } from '../capture/http/fetch.ts';
 import { YAML } from '../capture/project-files.ts';
 import { deferMysqlConnections } from '../capture/sources/mysql-offline.ts';
 import { badInput, codeOf, messageOf } from '../core/errors.ts';
+import { readLimitedText, YAML_FILE } from '../core/limits.ts';
 import { Secrets } from '../core/secrets.ts';
 import { hasCaseFiles, withCaseFiles } from './case-files.ts';
 import type { ResolvedSuite } from './cases.ts';
@@ -31,7 +32,7 @@ export async function loadSuite(path: string, caseFiles: string[] = []): Promise
   const isPins =
     YAML.test(path) &&
     statSync(path, { throwIfNoEntry: false })?.isFile() &&
-    /^pins\s*:/m.test(readFileSync(path, 'utf8'));
+    /^pins\s*:/m.test(readLimitedText(path, YAML_FILE));
   if (!isPins) return loadOwnSuite(path, caseFiles);
   if (caseFiles.length > 0)
     throw badInput(`${path} holds pins, which run with no database. Give --cases to its suite instead.`);

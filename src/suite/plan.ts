@@ -10,7 +10,7 @@ import { newId, sha256 } from '../core/hash.ts';
 import { canonical, type Json } from '../core/json.ts';
 import type { CodeSnapshot } from '../core/run.ts';
 import { Secrets } from '../core/secrets.ts';
-import { suggestion } from '../core/text.ts';
+import { grouped, plural, suggestion } from '../core/text.ts';
 import { folderOf, isServer } from '../store/location.ts';
 import type { Store } from '../store/store.ts';
 import { describePersona } from '../testers/persona.ts';
@@ -26,6 +26,8 @@ import {
 } from './cases.ts';
 import type { LoadedSuite } from './load.ts';
 import { type Case, DEFAULTS } from './suite.ts';
+
+const MAX_RUNS = 10_000_000;
 
 export type SuiteExperiment = Experiment & { plan: Plan };
 
@@ -80,6 +82,10 @@ export async function planExperiment(
 ): Promise<Planned> {
   const [code, author] = await Promise.all([snapshotCode(file), localActor(dirname(file))]);
   const trials = suite.trials ?? DEFAULTS.trials;
+  if (cases.length * trials > MAX_RUNS)
+    throw badInput(
+      `${plural(cases.length, 'case')} of ${plural(trials, 'trial')} are over the limit of ${grouped(MAX_RUNS)} runs. Lower --trials, or choose cases with --case.`,
+    );
   const plan: Plan = {
     suite: { path: file, fromStore: relative(folderOf(storeLocation), file) },
     code: codeIdentity(code),

@@ -17,12 +17,15 @@ import {
   text,
   whole,
 } from '../core/rules.ts';
-import { quote, suggestion } from '../core/text.ts';
+import { grouped, quote, suggestion } from '../core/text.ts';
 import { modelRule, personaRule } from '../testers/persona.ts';
 import { isProbe } from '../testers/probes/probe.ts';
 import { faultRule, isSimulated, saysSomething, turnRule } from '../testers/scenario.ts';
 import { peersOf, type ResolvedSuite, resolveCases } from './cases.ts';
 import type { Case } from './suite.ts';
+
+const MAX_CASES = 1_000_000;
+const MAX_MESSAGES = 1000;
 
 const check = must(isCheck, "a check such as checks.isJson() or checks.custom('name', (run) => …)");
 
@@ -55,6 +58,8 @@ export const caseRule: Rule = (value, path) => {
   caseFields(value, path);
   const { id, input, turns, user, vars } = value as Case;
   if (input !== undefined && turns) throw badInput(`${path} ("${id}") has both input and turns. Keep one of them.`);
+  if (turns && turns.length > MAX_MESSAGES && turns.filter(saysSomething).length > MAX_MESSAGES)
+    throw badInput(`${path} ("${id}") is over the limit of ${grouped(MAX_MESSAGES)} messages. Split it into cases.`);
   if (input === undefined && !user && !turns?.some(saysSomething))
     throw badInput(`${path} ("${id}") says nothing to the agent. Give it input, turns or a user.`);
   if (!user && turns?.some(isSimulated))
@@ -129,7 +134,11 @@ const suite = fields(
     name,
     setup: object,
     agent: must((value) => typeof value === 'function', 'a function from { messages } to the reply'),
-    cases: listOf(caseRule),
+    cases: (value, path) => {
+      if (Array.isArray(value) && value.length > MAX_CASES)
+        throw badInput(`The suite is over the limit of ${grouped(MAX_CASES)} cases. Split it.`);
+      listOf(caseRule)(value, path);
+    },
     checks: listOf(check),
     ...SETTING_RULES,
     judge: fields({

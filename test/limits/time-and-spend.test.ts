@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
-import { IMPORTS, project } from './support/project.ts';
-import { ASK, completion, serve } from './support/server.ts';
+import { IMPORTS, project } from '../support/project.ts';
+import { ASK, completion, serve } from '../support/server.ts';
 
 /** A suite whose cases are the keys of `agents`, each an agent of its own. */
 const suiteOf = (agents, fields = '') => `${IMPORTS} ${ASK}

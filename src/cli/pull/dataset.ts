@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { stringify } from 'yaml';
 import { badInput } from '../../core/errors.ts';
+import { overLimit, YAML_FILE } from '../../core/limits.ts';
 import { Secrets } from '../../core/secrets.ts';
 import { clip, plural, quote } from '../../core/text.ts';
 import { LangfuseApi } from '../../ingest/langfuse/api.ts';
@@ -38,6 +39,8 @@ export async function pullDatasetCommand(output: Output, names: string[], option
     : stringify(cases, { lineWidth: 0, aliasDuplicateObjects: false });
   await writeDurably(out, [text], 0o666);
 
+  if (Buffer.byteLength(text) > YAML_FILE.bytes)
+    output.warn(`${overLimit(out, YAML_FILE.bytes)} for a file of cases. Split it before a suite names it.`);
   if (empty.length > 0)
     output.warn(`Left out ${plural(empty.length, 'item')}, each with ${lacking}: ${clip(empty.join(', '), 300)}`);
   output.result({ file: out, cases: cases.length, archived, leftOut: empty }, () => [

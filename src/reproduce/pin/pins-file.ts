@@ -1,11 +1,13 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { Document, isCollection, isScalar, parseDocument, visit, type YAMLSeq } from 'yaml';
 import { badInput } from '../../core/errors.ts';
+import { readLimitedText, tooLarge, YAML_FILE } from '../../core/limits.ts';
 import { readPins } from '../../suite/pins/load-pins.ts';
 import type { Pin } from '../../suite/pins/pin.ts';
 
 const SHORT_LINE = 100;
+const PINS_FILE = { ...YAML_FILE, remedy: 'Name another file with --out, or pin a run that read less.' };
 
 /** The file that `inquest pin` adds to. What is in it already stays, comments included. */
 export class PinsFile {
@@ -23,7 +25,7 @@ export class PinsFile {
       this.document.commentBefore = ` Failures kept with the data that they read. Run them with: inquest run ${basename(path)}`;
       return;
     }
-    const text = readFileSync(path, 'utf8');
+    const text = readLimitedText(path, PINS_FILE);
     if (!/^pins\s*:/m.test(text)) throw badInput(`${path} is not a file of pins. Name another with --out.`);
     const content = readPins(text, path);
     if (resolve(dirname(path), content.suite) !== suite)
@@ -51,9 +53,12 @@ export class PinsFile {
     const pins = this.document.get('pins') as YAMLSeq;
     pins.flow = false;
     pins.add(Object.assign(node, { spaceBefore: pins.items.length > 0 }));
+    const text = this.document.toString({ lineWidth: 0 });
+    // The pins that it holds already could not be run any more.
+    if (Buffer.byteLength(text) > PINS_FILE.bytes) throw tooLarge(`With this pin, ${this.path}`, PINS_FILE);
     mkdirSync(dirname(this.path), { recursive: true });
     const draft = `${this.path}.${process.pid}.tmp`;
-    writeFileSync(draft, this.document.toString({ lineWidth: 0 }));
+    writeFileSync(draft, text);
     renameSync(draft, this.path);
   }
 }

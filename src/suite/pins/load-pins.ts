@@ -1,18 +1,22 @@
-import { readFileSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { parse } from 'yaml';
 import { ambient } from '../../capture/context.ts';
 import { guardRealSystems } from '../../capture/guards.ts';
 import { loadWithoutWriting } from '../../capture/scratch.ts';
 import { badInput, messageOf } from '../../core/errors.ts';
+import { readLimitedText, YAML_FILE } from '../../core/limits.ts';
 import { STORE_FILE } from '../../store/sqlite-file.ts';
 import type { ResolvedSuite } from '../cases.ts';
+import { parseYaml } from '../yaml/parse.ts';
 import { type PinsFile, pinnedSuite, pinsFileRule } from './pinned-suite.ts';
 
 /** Throws a message that names the file. */
 export function readPins(text: string, shown: string): PinsFile {
   return naming(shown, () => {
-    const content: unknown = parse(text);
+    const { document, lineAt } = parseYaml(text);
+    const [error] = document.errors;
+    if (error) throw badInput(`line ${lineAt(error.pos[0])}: ${error.message}.`);
+    const content: unknown = document.toJS();
     pinsFileRule(content, '');
     return content as PinsFile;
   });
@@ -24,7 +28,7 @@ export async function loadPins<Loaded extends { suite: ResolvedSuite; file: stri
   load: (path: string) => Promise<Loaded>,
 ): Promise<Loaded> {
   const file = realpathSync(path);
-  const content = readPins(readFileSync(file, 'utf8'), path);
+  const content = readPins(readLimitedText(file, YAML_FILE, path), path);
   if (ambient.purpose === 'run') {
     loadWithoutWriting('replay', [], STORE_FILE);
     guardRealSystems();

@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { encodingOf } from '../../capture/project-files.ts';
 import type { Check } from '../../checks/check.ts';
+import { readLimitedText, YAML_FILE } from '../../core/limits.ts';
 import { dataOf, readTree } from './document.ts';
 import { exportOf } from './modules.ts';
 import type { Place } from './place.ts';
@@ -56,6 +56,5 @@ function readValue(place: Place, ofTexts: boolean): unknown {
   if (!existsSync(file)) throw place.error(`${place.path}: there is no file at ${path}.`);
   if (/\.(json|ya?ml)$/i.test(path)) return dataOf(readTree(file, path));
   if (!/\.(txt|md)$/i.test(path)) throw place.mustBe('a .json, .yaml, .txt, .md, .js or .ts file');
-  const bytes = readFileSync(file);
-  return new TextDecoder(encodingOf(bytes)).decode(bytes).trim();
+  return place.run(() => readLimitedText(file, { ...YAML_FILE, remedy: 'Name a shorter text.' }, path)).trim();
 }

@@ -1,9 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { readFileSync } from 'node:fs';
-import { isAlias, isMap, isScalar, isSeq, LineCounter, type ParsedNode, parseDocument, type YAMLError } from 'yaml';
-import { encodingOf } from '../../capture/project-files.ts';
+import { isAlias, isCollection, isMap, isScalar, isSeq, type ParsedNode, type YAMLError } from 'yaml';
 import { badInput } from '../../core/errors.ts';
 import { isObject } from '../../core/json.ts';
+import { encodingOf, MIB, readLimited, YAML_FILE } from '../../core/limits.ts';
+import { grouped } from '../../core/text.ts';
+import { MAX_DEPTH, parseYaml, TOO_DEEP } from './parse.ts';
 
 /** A YAML value with its aliases and merge keys resolved. A scalar keeps its text, as `007` is not always 7. */
 export type Tree = { line: number } & (
@@ -12,28 +13,37 @@ export type Tree = { line: number } & (
   | { kind: 'map'; entries: Map<string, Tree> }
 );
 
+/** An alias costs nothing to parse, but whatever uses the tree pays for each one in full. */
+const MAX_VALUES = 10_000_000;
+const MAX_TEXT = 256 * MIB;
+
+/** What a value comes to with its aliases written out. */
+interface Extent {
+  values: number;
+  text: number;
+  depth: number;
+}
+
 const QUOTE = 'Put quotes around the text.';
 const REMEDIES: Partial<Record<YAMLError['code'], string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'Check the indentation, and put quotes around text that holds a colon and a space.',
+  RESOURCE_EXHAUSTION: 'Flatten it.',
   TAB_AS_INDENT: 'Indent with spaces.',
   TAG_RESOLVE_FAILED: QUOTE,
   BAD_DQ_ESCAPE: 'Use single quotes around text that holds a backslash.',
 };
 const REWORDED: Partial<Record<YAMLError['code'], string>> = {
-  MULTIPLE_DOCS: 'A second document starts here. Remove the line of three dashes',
   NON_STRING_KEY: `A key must be text. Put quotes around a value that starts with {{`,
 };
 
 /** `shown` names the file in errors. */
 export function readTree(file: string, shown: string): Tree {
-  const text = decode(readFileSync(file), shown);
-  const lineCounter = new LineCounter();
-  const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  const text = decode(readLimited(file, YAML_FILE, shown), shown);
+  const { document, lineAt } = parseYaml(text, { schema: 'core', merge: false, stringKeys: true, uniqueKeys: false });
+  const { contents, errors, warnings } = document;
   const refuse = (offset: number, message: string): never => {
     throw badInput(`${shown}, line ${lineAt(offset)}: ${message}`);
   };
-  const options = { lineCounter, schema: 'core', merge: false, stringKeys: true, prettyErrors: false } as const;
-  const { contents, errors, warnings } = parseDocument(text, { ...options, uniqueKeys: false });
   // An unknown tag is only a warning, but it swallows the first word of "!important message".
   const [error] = [...errors, ...warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
   // Text that was copied from a web page or a chat. The parser's own error comes lines later.
@@ -41,15 +51,36 @@ export function readTree(file: string, shown: string): Tree {
   if (pasted >= 0) refuse(pasted, 'This line has a no-break space. Replace it with an ordinary one.');
   if (error) refuse(error.pos[0], `${REWORDED[error.code] ?? error.message}. ${REMEDIES[error.code] ?? ''}`.trim());
 
-  const anchors = new Map<string, Tree | undefined>();
-  const convert = (node: ParsedNode | null, offset: number): Tree => {
+  const anchors = new Map<string, { tree: Tree; extent: Extent } | undefined>();
+  let [values, characters, depth, deepest] = [0, 0, 0, 0];
+  const count = (extent: Extent, offset: number): void => {
+    values += extent.values;
+    characters += extent.text;
+    deepest = Math.max(deepest, depth + extent.depth);
+    if (deepest > MAX_DEPTH) refuse(offset, `${TOO_DEEP}. Flatten it.`);
+    if (values <= MAX_VALUES && characters <= MAX_TEXT) return;
+    const limit = values > MAX_VALUES ? `${grouped(MAX_VALUES)} values` : `${MAX_TEXT / MIB} MiB`;
+    refuse(offset, `With its aliases written out, the file is over the limit of ${limit}. Repeat less, or split it.`);
+  };
+
+  const convert = (node: ParsedNode | null, parentOffset: number): Tree => {
+    const offset = node?.range[0] ?? parentOffset;
     if (isAlias(node)) {
       const problem = anchors.has(node.source) ? 'is inside its own anchor.' : `has no anchor above it. ${QUOTE}`;
-      return anchors.get(node.source) ?? refuse(node.range[0], `The alias *${node.source} ${problem}`);
+      const { tree, extent } = anchors.get(node.source) ?? refuse(offset, `The alias *${node.source} ${problem}`);
+      count(extent, offset);
+      return tree;
     }
     if (node?.anchor) anchors.set(node.anchor, undefined);
-    const tree = contentOf(node, node?.range[0] ?? offset);
-    if (node?.anchor) anchors.set(node.anchor, tree);
+    const before = { values, characters, deepest };
+    deepest = depth;
+    count({ values: 1, text: isScalar(node) ? node.source.length : 0, depth: isCollection(node) ? 1 : 0 }, offset);
+    depth++;
+    const tree = contentOf(node, offset);
+    depth--;
+    const extent = { values: values - before.values, text: characters - before.characters, depth: deepest - depth };
+    deepest = Math.max(deepest, before.deepest);
+    if (node?.anchor) anchors.set(node.anchor, { tree, extent });
     return tree;
   };
 
@@ -69,6 +100,7 @@ export function readTree(file: string, shown: string): Tree {
     for (const { key, value } of pairs) {
       const [offset] = key.range;
       const name = isScalar(key) ? key.source : '';
+      characters += name.length;
       const tree = convert(value, offset);
       if (text.slice(offset, key.range[1]) === '<<') {
         for (const merged of tree.kind === 'list' ? tree.items : [tree]) {
