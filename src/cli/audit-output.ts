@@ -1,11 +1,12 @@
 import type { Audit } from '../core/audit.ts';
+import { writeWhole } from '../core/files.ts';
 import { newId } from '../core/hash.ts';
 import type { JsonObject } from '../core/json.ts';
 import { type AuditView, auditJunit, auditMarkdown, auditText, type SealedAudit } from '../report/audit-view.ts';
 import { storeLocation } from '../store/location.ts';
 import { auditPayload } from '../store/payloads.ts';
 import { type CommonOptions, EXIT_FOR_VERDICT, type Output } from './output.ts';
-import { reportFiles, writeWhole } from './report-files.ts';
+import { reportFiles } from './report-files.ts';
 import { withStore } from './with-store.ts';
 
 export interface AuditOptions extends CommonOptions {

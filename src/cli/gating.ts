@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { badInput } from '../core/errors.ts';
 import type { Experiment, Gate, HeldAgainst } from '../core/experiment.ts';
+import { writeWhole } from '../core/files.ts';
 import { isAmong } from '../core/score.ts';
 import { heldAgainst } from '../gate/accepted-model.ts';
 import { baselineText } from '../gate/baseline-text.ts';
@@ -16,7 +17,7 @@ import type { Spend } from '../suite/spend.ts';
 import { GATE_FLAG_RULES } from '../suite/validate.ts';
 import { flagValues } from './flags.ts';
 import { type CommonOptions, EXIT_FOR_VERDICT, type Output } from './output.ts';
-import { type ReportFormat, reportFiles, writablePath, writeWhole } from './report-files.ts';
+import { type ReportFormat, reportFiles, writablePath } from './report-files.ts';
 import { withStore } from './with-store.ts';
 
 export interface GateOptions extends CommonOptions, Pick<Gate, keyof typeof GATE_FLAG_RULES> {

@@ -1,8 +1,9 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { codeOf, isInquestError } from '../core/errors.ts';
+import { badInput, codeOf, isInquestError } from '../core/errors.ts';
 import { EXIT, Output } from './output.ts';
 import { buildProgram } from './program.ts';
+import { watchStreams } from './streams.ts';
 
 let output: Output | undefined;
 let exitCode: number = EXIT.fine;
@@ -12,10 +13,7 @@ const program = buildProgram(async (load, args, options) => {
   exitCode = await (await load()).default(output, ...([...args, options] as never[]));
 });
 
-// A reader such as `head` may leave early. That is no failure, and no reason to drop a run that is under way.
-process.stdout.on('error', (error) => {
-  if (codeOf(error) !== 'EPIPE') throw error;
-});
+const lostOutput = watchStreams();
 // Code under test can call process.exit(0), or wait on nothing until Node gives up. Neither may look like a pass.
 process.on('exit', () => {
   if (output?.finished !== false) return;
@@ -33,6 +31,7 @@ try {
   else if (codeOf(error) !== 'EPIPE') exitCode = explain(error);
 }
 await (output ?? new Output({})).finish();
+if (lostOutput()) exitCode = explain(badInput(lostOutput() as string));
 // A suite may leave pools and servers open.
 process.exit(exitCode);
 

@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync, lstatSync, mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { badInput } from '../core/errors.ts';
 
@@ -34,12 +34,4 @@ export function writablePath(given: string): string {
     // Reported below.
   }
   throw badInput(`Cannot write a file at ${given}. Name a file in a folder that you may write to.`);
-}
-
-export function writeWhole(path: string, text: string): void {
-  mkdirSync(dirname(path), { recursive: true });
-  // A link, or a device such as /dev/stdout, must be written to, not replaced.
-  const draft = lstatSync(path, { throwIfNoEntry: false })?.isFile() === false ? path : `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, text);
-  if (draft !== path) renameSync(draft, path);
 }

@@ -3,6 +3,7 @@ import { badInput } from '../core/errors.ts';
 import { plural } from '../core/text.ts';
 import { dollars } from '../report/style.ts';
 import { storeExists } from '../store/location.ts';
+import { isReadOnly } from '../store/sqlite-file.ts';
 import type { ScoredRun, Store } from '../store/store.ts';
 import { mostTurns } from '../suite/cases.ts';
 import { type LoadedSuite, loadSuite } from '../suite/load.ts';
@@ -138,5 +139,5 @@ async function onlyFailed(store: Store, loaded: LoadedSuite, cases: Case[], name
 
 async function ifStored<T>(location: string, work: (store: Store) => Promise<T>): Promise<T | undefined> {
   // Opened for writing, as a kill may have left the store before it had its tables.
-  return storeExists(location) ? withStore(location, 'write', work) : undefined;
+  return storeExists(location) ? withStore(location, isReadOnly(location) ? 'read' : 'write', work) : undefined;
 }

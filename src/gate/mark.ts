@@ -23,7 +23,12 @@ export async function markScore(
     );
   }
   const note = Secrets.fromEnvironment().redactText(request.note?.trim() ?? '');
-  const mark = { id: newId(), run: run.id, check, outcome, expected, note, actor, markedAt: new Date().toISOString() };
+  // Marks are ordered by their times, and this one must stand even if the clock was moved back.
+  const earlier = (await store.marks(run.id)).filter((each) => each.check === check);
+  const markedAt = new Date(
+    Math.max(Date.now(), ...earlier.map((each) => Date.parse(each.markedAt) || 0)),
+  ).toISOString();
+  const mark = { id: newId(), run: run.id, check, outcome, expected, note, actor, markedAt };
   if (await store.append(markPayload(mark))) return mark;
   throw new InquestError('erased', `Run ${run.id} was erased meanwhile, so it takes no mark.`);
 }

@@ -1,5 +1,6 @@
-import { appendFileSync, existsSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { badInput, messageOf } from '../core/errors.ts';
+import { appendWhole } from '../core/files.ts';
 import { randomHex, sha256 } from '../core/hash.ts';
 import { encodingOf, MIB, readLimited } from '../core/limits.ts';
 import { quote } from '../core/text.ts';
@@ -53,7 +54,7 @@ export function addToken(file: string, name: string, given: readonly string[]): 
   if (encodingOf(bytes) !== 'utf-8') throw badInput(`${file} is UTF-16, so no line can be added. Save it as UTF-8.`);
   const start = isNew ? HEADING : /[^\n]$/.test(bytes.toString()) ? '\n' : '';
   const token = `inq_${randomHex(24)}`;
-  appendFileSync(file, `${start}${sha256(token)} ${roles.join(',')} ${name.trim()}\n`, { mode: 0o600 });
+  appendWhole(file, `${start}${sha256(token)} ${roles.join(',')} ${name.trim()}\n`, 0o600);
   return token;
 }
 

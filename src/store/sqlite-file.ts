@@ -1,74 +1,15 @@
-import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, readdirSync, statfsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from 'better-sqlite3';
 import { codeOf, InquestError, isInquestError, messageOf } from '../core/errors.ts';
+import { appendWhole, makeFolder } from '../core/files.ts';
+import { APPLICATION_ID, FORMAT_VERSION, SCHEMA } from './sqlite-schema.ts';
+import { openSnapshot } from './sqlite-snapshot.ts';
 
-export const FORMAT_VERSION = 1;
 export const STORE_FILE = 'inquest.db';
-const APPLICATION_ID = 0x494e5153; // "INQS"
 const LOCK_PATIENCE_MS = 60_000;
 const READER_PATIENCE_MS = 5000;
-
-const refuse = (table: string, name: string, action: string, when = 'true'): string => `
-  CREATE TRIGGER ${table}_no_${name} BEFORE ${action} ON ${table} WHEN ${when}
-    BEGIN SELECT RAISE(ABORT, '${table} is append-only'); END;`;
-
-const appendOnly = (table: string, mayUpdate = 'false'): string =>
-  refuse(table, 'update', 'UPDATE', `NOT (${mayUpdate})`) +
-  refuse(table, 'delete', 'DELETE') +
-  refuse(table, 'replace', 'INSERT', `NEW.seq <= (SELECT max(seq) FROM ${table})`);
-
-// An erasure's payload is ahead of the ledger only inside the transaction that seals it.
-const IS_BLANKING = `
-  NEW.salt = '' AND NEW.body = '' AND NEW.case_id IS NULL AND OLD.kind != 'erasure'
-  AND (NEW.id IS OLD.id OR NEW.id IS NULL)
-  AND (NEW.seq, NEW.kind, NEW.parent, NEW.trial) IS (OLD.seq, OLD.kind, OLD.parent, OLD.trial)
-  AND EXISTS (SELECT 1 FROM payloads WHERE seq = (SELECT max(seq) + 1 FROM ledger) AND kind = 'erasure')`;
-
-// The body comes last, so that reading a payload's index columns never loads it.
-const SCHEMA = `
-  CREATE TABLE ledger (
-    seq INTEGER PRIMARY KEY, time TEXT NOT NULL, kind TEXT NOT NULL,
-    commitment TEXT NOT NULL, prev TEXT NOT NULL, hash TEXT NOT NULL
-  ) STRICT;
-  CREATE TABLE payloads (
-    seq INTEGER PRIMARY KEY, kind TEXT NOT NULL, id TEXT, parent INTEGER, case_id TEXT, trial INTEGER,
-    salt TEXT NOT NULL, body TEXT NOT NULL
-  ) STRICT;
-  CREATE UNIQUE INDEX payloads_by_id ON payloads (kind, id) WHERE id IS NOT NULL;
-  CREATE UNIQUE INDEX payloads_by_parent ON payloads (parent, case_id, trial) WHERE parent IS NOT NULL;
-  CREATE TABLE subjects (seq INTEGER NOT NULL, subject TEXT NOT NULL, PRIMARY KEY (seq, subject)) STRICT, WITHOUT ROWID;
-  CREATE INDEX subjects_by_subject ON subjects (subject);
-  CREATE TABLE inbox (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, trace TEXT NOT NULL, received INTEGER NOT NULL, spans TEXT NOT NULL
-  ) STRICT;
-  CREATE INDEX inbox_by_trace ON inbox (trace, received);
-  ${appendOnly('ledger')}
-  ${appendOnly('payloads', IS_BLANKING)}
-  ${refuse('subjects', 'update', 'UPDATE')}
-  ${refuse('subjects', 'delete', 'DELETE', "(SELECT salt FROM payloads WHERE seq = OLD.seq) IS NOT ''")}
-  ${refuse('subjects', 'replace', 'INSERT', 'NEW.seq <= (SELECT max(seq) FROM ledger)')}
-  PRAGMA application_id = ${APPLICATION_ID};
-  PRAGMA user_version = ${FORMAT_VERSION};`;
-
-/**
- * Where the database is not defined as the format says. Another index or collation could make a look-up find another
- * row. A trigger that is missing changes no answer, so only added ones count.
- */
-export function schemaChanges(database: Database): string[] {
-  const definitions = (of: Database): Map<string, string> => {
-    const sql = "SELECT type || ' ' || name, sql FROM sqlite_schema WHERE name NOT LIKE 'sqlite_stat%'";
-    return new Map(of.prepare(sql).raw().all() as [string, string][]);
-  };
-  const model = new (database.constructor as new (file: string) => Database)(':memory:').exec(SCHEMA);
-  const [wanted, found] = [definitions(model), definitions(database)];
-  model.close();
-  return [...new Set([...wanted.keys(), ...found.keys()])].flatMap((name) => {
-    if (wanted.get(name) === found.get(name) || (name.startsWith('trigger') && !found.has(name))) return [];
-    return `the ${name} ${!wanted.has(name) ? 'is not part of the format' : found.has(name) ? 'was redefined' : 'is missing'}`;
-  });
-}
 
 export type Access = 'read' | 'write';
 
@@ -79,12 +20,10 @@ export async function openDatabase(folder: string, access: Access): Promise<Data
     throw new InquestError('store', `The store ${folder} is a file. Give --store a folder.`);
   }
   if (access === 'read' && !existsSync(file)) throw noStore(folder);
+  if (access === 'write' && isReadOnly(folder))
+    throw new InquestError('store', `The store ${folder} is read-only. Make it writable, or give --store another.`);
   const { default: Sqlite } = await import('better-sqlite3');
-  return patiently(folder, () => {
-    // A folder made for the store keeps itself out of git: runs hold conversations and rows.
-    if (access === 'write' && mkdirSync(folder, { recursive: true })) writeFileSync(join(folder, '.gitignore'), '*\n');
-    // Waiting for a lock blocks the event loop, so SQLite waits briefly and `patiently` does the rest.
-    const database = new Sqlite(file, { timeout: 25, readonly: access === 'read' });
+  const prepared = (database: Database): Database => {
     try {
       prepare(database, folder, access);
       return database;
@@ -92,7 +31,48 @@ export async function openDatabase(folder: string, access: Access): Promise<Data
       database.close();
       throw error;
     }
+  };
+  // Waiting for a lock blocks the event loop, so SQLite waits briefly and `patiently` does the rest.
+  const inPlace = (): Database => prepared(new Sqlite(file, { timeout: 25, readonly: access === 'read' }));
+  return patiently(folder, () => {
+    if (access === 'write') {
+      makeStoreFolder(folder);
+      return inPlace();
+    }
+    try {
+      // An index made by a reader who may not write would lock out the store's owner.
+      if (mayWrite(file) || existsSync(`${file}-shm`)) return inPlace();
+    } catch (error) {
+      if (!/^SQLITE_(CANTOPEN|READONLY|IOERR_SHM|FULL)/.test(codeOf(error))) throw error;
+    }
+    const snapshot = openSnapshot(Sqlite, file);
+    if (!snapshot) throw Object.assign(new Error('it keeps changing'), { code: 'SQLITE_BUSY' });
+    return prepared(snapshot);
   });
+}
+
+/** Whether there is a store in the folder that this process may not write to. */
+export function isReadOnly(folder: string): boolean {
+  const file = join(folder, STORE_FILE);
+  return existsSync(file) && !(mayWrite(file) && mayWrite(folder));
+}
+
+function mayWrite(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** A folder of the store's own keeps itself out of git, even if its making was cut short: runs hold conversations. */
+function makeStoreFolder(folder: string): void {
+  if (existsSync(join(folder, STORE_FILE))) return;
+  makeFolder(folder);
+  const ignore = join(folder, '.gitignore');
+  if (readdirSync(folder).every((name) => name === '.gitignore' && statSync(ignore).size === 0))
+    appendWhole(ignore, '*\n');
 }
 
 function prepare(database: Database, folder: string, access: Access): void {
@@ -163,12 +143,24 @@ export async function scrubFiles(database: Database, folder: string): Promise<vo
 
 const REMEDIES: [RegExp, string][] = [
   [/BUSY/, 'Another process has held its lock for a minute; wait for it, or end it.'],
-  [/FULL|ENOSPC/, 'Free some disk space. What was reported as saved is safe.'],
+  [/FULL|ENOSPC|EDQUOT/, 'Free some disk space. What was reported as saved is safe.'],
+  [/READONLY|EROFS/, 'It is read-only. Make it writable, or give --store another.'],
   [/CORRUPT|NOTADB|SQLITE_ERROR/, 'The file is damaged or was altered. Restore it from a backup.'],
 ];
 
 export function storeError(folder: string, error: unknown): InquestError {
   if (isInquestError(error)) return error;
-  const remedy = REMEDIES.find(([code]) => code.test(codeOf(error)))?.[1] ?? 'Check the folder and its permissions.';
+  // SQLite calls it an I/O error when the index or a new file finds no room.
+  const found = /IOERR|CANTOPEN/.test(codeOf(error)) && isFull(folder) ? 'FULL' : codeOf(error);
+  const remedy = REMEDIES.find(([code]) => code.test(found))?.[1] ?? 'Check the folder and its permissions.';
   return new InquestError('store', `Cannot use the store ${folder}: ${messageOf(error)}. ${remedy}`, { cause: error });
+}
+
+function isFull(folder: string): boolean {
+  try {
+    const { bavail, bsize } = statfsSync(folder);
+    return bavail * bsize < 1024 * 1024;
+  } catch {
+    return false;
+  }
 }

@@ -3,8 +3,9 @@ import { InquestError } from '../core/errors.ts';
 import type { AuditRow, Backend, Blanking, FeedRow, Group, RunRow, StoredPayload } from './backend.ts';
 import { type Entry, GENESIS, type Head, seal } from './ledger.ts';
 import type { Payload, PayloadKind } from './payloads.ts';
-import { patiently, schemaChanges, scrubFiles, storeError } from './sqlite-file.ts';
+import { patiently, scrubFiles, storeError } from './sqlite-file.ts';
 import { SqliteInbox } from './sqlite-inbox.ts';
+import { schemaChanges } from './sqlite-schema.ts';
 
 const PAYLOAD = 'SELECT p.seq, p.salt, p.body, l.commitment FROM payloads p LEFT JOIN ledger l USING (seq)';
 const RUNS = `

@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync } from 'node:fs';
 import { isSeq, stringify } from 'yaml';
 import { badInput } from '../core/errors.ts';
+import { updateWhole } from '../core/files.ts';
 import type { JsonObject } from '../core/json.ts';
 import { readLimitedText, YAML_FILE } from '../core/limits.ts';
 import { clip } from '../core/text.ts';
@@ -22,15 +22,16 @@ export class FindingsFile {
 
   /** Each case goes under its note. Gives how many were new. */
   add(findings: { note: string; saved: JsonObject & { id: string } }[]): number {
-    const { text, ids } = this.read();
-    const fresh = findings.filter(({ saved }) => !ids.has(saved.id) && ids.add(saved.id));
-    if (fresh.length === 0) return 0;
-    const entries = fresh.map(({ note, saved }) => `# ${clip(note, 200)}\n${stringify([saved], { lineWidth: 0 })}`);
-    mkdirSync(dirname(this.path), { recursive: true });
-    const draft = `${this.path}.${process.pid}.tmp`;
-    writeFileSync(draft, [...(text.trim() ? [`${text.trimEnd()}\n`] : []), ...entries].join('\n'));
-    renameSync(draft, this.path);
-    return fresh.length;
+    let added = 0;
+    if (findings.length === 0) return added;
+    updateWhole(this.path, () => {
+      const { text, ids } = this.read();
+      const fresh = findings.filter(({ saved }) => !ids.has(saved.id) && ids.add(saved.id));
+      added = fresh.length;
+      const entries = fresh.map(({ note, saved }) => `# ${clip(note, 200)}\n${stringify([saved], { lineWidth: 0 })}`);
+      return added === 0 ? undefined : [...(text.trim() ? [`${text.trimEnd()}\n`] : []), ...entries].join('\n');
+    });
+    return added;
   }
 
   private read(): { text: string; ids: Set<unknown> } {

@@ -1,6 +1,6 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname, extname } from 'node:path';
+import { extname } from 'node:path';
 import { badInput } from '../core/errors.ts';
+import { writeWhole } from '../core/files.ts';
 import { grouped, quote } from '../core/text.ts';
 import { guarded } from './formulas.ts';
 import { type Cell, type Column, cellOf, isNumeric, type Table } from './table.ts';
@@ -24,9 +24,7 @@ export async function writeTable(table: Table, path: string): Promise<void> {
   const writer = WRITERS[extname(path).toLowerCase()];
   if (!writer)
     throw badInput(`A table cannot be written as ${path}. End the name in ${Object.keys(WRITERS).join(', ')}.`);
-  const content = await writer(table);
-  await mkdir(dirname(path), { recursive: true });
-  await writeFile(path, content);
+  writeWhole(path, await writer(table));
 }
 
 function* delimited(table: Table, delimiter: string): Iterable<string> {

@@ -20,7 +20,7 @@ export default async function checkpointCommand(
     checkpointOf(store, await verifyForSigning(store, earlier)),
   );
   const signer = signingKey(options.signingKey, (message) => output.warn(message));
-  await writeDurably(out, [signCheckpoint(checkpoint, signer)], 0o666);
+  await writeDurably(out, [signCheckpoint(checkpoint, signer)]);
   const key = verifierText(signer);
   output.result({ file: out, ...checkpointDocument(checkpoint), key }, () => [
     `Signed a checkpoint of ${plural(checkpoint.size, 'entry', 'entries')} in ${out}.`,

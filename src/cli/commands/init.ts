@@ -1,7 +1,8 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { YAML } from '../../capture/project-files.ts';
 import { badInput } from '../../core/errors.ts';
+import { appendWhole, writeWhole } from '../../core/files.ts';
 import { folderOf, storeLocation } from '../../store/location.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { packageFile } from '../package-files.ts';
@@ -13,17 +14,17 @@ export default async function init(output: Output, given: string | undefined, op
   if (!/\.(m?ts|m?js)$/.test(file) && !YAML.test(file))
     throw badInput(`${file} is not a suite's name. End it in .ts, .mts, .js, .mjs or .yaml.`);
   const files = YAML.test(file) ? yamlStarter(file) : { [file]: example('starter', 'suite.ts') };
-  const taken = Object.keys(files).find((path) => existsSync(path));
+  const isOurs = (path: string): boolean => statSync(path).isFile() && readFileSync(path, 'utf8') === files[path];
+  const taken = Object.keys(files).find((path) => existsSync(path) && (path === file || !isOurs(path)));
   if (taken)
     throw badInput(
       `${taken} already exists, and was left as it is. Name another file: inquest init other.suite${extname(file)}`,
     );
   const store = relative('.', folderOf(storeLocation(options.store))).replaceAll(sep, '/');
-  mkdirSync(dirname(file), { recursive: true });
-  for (const [path, text] of Object.entries(files)) writeFileSync(path, text, { flag: 'wx' });
-
   const isInside = store !== '' && !store.startsWith('..') && !isAbsolute(store);
   const ignored = isInside && ignore(store);
+  // The suite comes last, so that a command which was cut short can be repeated.
+  for (const [path, text] of Object.entries(files).reverse()) writeWhole(path, text);
   output.result({ suite: file, ignored: isInside ? `${store}/` : null }, () => [
     `Wrote ${Object.keys(files).join(' and ')}${ignored ? `, and added ${store}/ to .gitignore` : ''}.`,
     `Run it with: ${output.command('run', file)}`,
@@ -58,6 +59,6 @@ function ignore(folder: string): boolean {
   const text = existsSync('.gitignore') ? readFileSync('.gitignore', 'utf8') : '';
   if (text.split('\n').some((line) => line.trim().replace(/^\/|\/$/g, '') === folder)) return false;
   const newline = text.includes('\r\n') ? '\r\n' : '\n';
-  appendFileSync('.gitignore', `${text === '' || text.endsWith('\n') ? '' : newline}${folder}/${newline}`);
+  appendWhole('.gitignore', `${text === '' || text.endsWith('\n') ? '' : newline}${folder}/${newline}`);
   return true;
 }

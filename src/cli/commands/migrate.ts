@@ -4,7 +4,7 @@ import { isServer, storeLocation } from '../../store/location.ts';
 import { connect } from '../../store/postgres/backend.ts';
 import { poolSettings } from '../../store/postgres/connection.ts';
 import { grant, renewFunctions } from '../../store/postgres/schema.ts';
-import { FORMAT_VERSION } from '../../store/sqlite-file.ts';
+import { FORMAT_VERSION } from '../../store/sqlite-schema.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 
 export default async function migrate(output: Output, options: CommonOptions & { grant?: string[] }): Promise<number> {

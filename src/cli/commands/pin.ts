@@ -63,8 +63,7 @@ export default async function pinCommand(output: Output, name: string, options: 
     ...(pinning.run && isRemote(pinning.run) ? ['the agent is remote, so its own tools run, on real data'] : []),
     ...(failed > 0 && failed < runs ? ['it does not always fail, so run it with several --trials'] : []),
   ];
-  if (file.ids.includes(pin.id))
-    throw badInput(`${file.path} already has the pin "${pin.id}". Remove it, or give another --id.`);
+  file.requireFree(pin.id);
   const replaced = pseudonyms?.counts ?? {};
   const isWritten = failed > 0 || options.force === true;
   if (isWritten) file.add(pin);

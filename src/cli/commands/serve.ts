@@ -7,6 +7,7 @@ import { traceRoutes } from '../../server/routes/traces.ts';
 import { guardsFor, type Part, startServer } from '../../server/server.ts';
 import { viewer } from '../../server/viewer.ts';
 import { storeLocation } from '../../store/location.ts';
+import { isReadOnly } from '../../store/sqlite-file.ts';
 import type { Store } from '../../store/store.ts';
 import type { MonitorFlags } from '../monitor-flags.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
@@ -34,8 +35,11 @@ export default async function serve(output: Output, flags: ServeOptions): Promis
     recorderRoutes,
     viewer({ suites: [...new Set(flags.suite?.map(realSuite))], storeFlag: output.storeFlag }),
   ];
-  if (flags.monitor || flags.schedule || flags.webhook !== undefined)
-    parts.push(await (await import('../monitor-flags.ts')).monitoringFor(flags, location, options.log));
+  const watches = flags.monitor || flags.schedule || flags.webhook !== undefined;
+  // An auditor's copy can be viewed. Watching it would have to seal scores and alerts.
+  const access = !watches && isReadOnly(location) ? 'read' : 'write';
+  if (access === 'read') options.log('The store is read-only: whatever would write to it is answered with 503.');
+  if (watches) parts.push(await (await import('../monitor-flags.ts')).monitoringFor(flags, location, options.log));
   const work = async (store: Store): Promise<number> => {
     const signalled = untilSignal();
     const server = await startServer(store, options, parts);
@@ -49,7 +53,7 @@ export default async function serve(output: Output, flags: ServeOptions): Promis
     await server.close();
     return EXIT.fine;
   };
-  return withStore(location, 'write', work, STORE_PATIENCE_MS);
+  return withStore(location, access, work, STORE_PATIENCE_MS);
 }
 
 function realSuite(path: string): string {

@@ -37,7 +37,7 @@ export async function pullDatasetCommand(output: Output, names: string[], option
   const text = /\.json$/i.test(out)
     ? `${JSON.stringify(cases, null, 2)}\n`
     : stringify(cases, { lineWidth: 0, aliasDuplicateObjects: false });
-  await writeDurably(out, [text], 0o666);
+  await writeDurably(out, [text]);
 
   if (Buffer.byteLength(text) > YAML_FILE.bytes)
     output.warn(`${overLimit(out, YAML_FILE.bytes)} for a file of cases. Split it before a suite names it.`);

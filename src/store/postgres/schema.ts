@@ -1,6 +1,7 @@
 import { badInput, InquestError } from '../../core/errors.ts';
 import { quote } from '../../core/text.ts';
-import { FORMAT_VERSION, newerFormat, noStore } from '../sqlite-file.ts';
+import { newerFormat, noStore } from '../sqlite-file.ts';
+import { FORMAT_VERSION } from '../sqlite-schema.ts';
 import type { Connection, Query } from './connection.ts';
 import { FUNCTIONS, key } from './functions.ts';
 

@@ -1,7 +1,6 @@
 import * as fs from 'node:fs';
-import { dirname } from 'node:path';
 import { badInput, codeOf, type InquestError, messageOf } from '../../core/errors.ts';
-import { randomHex } from '../../core/hash.ts';
+import { streamWhole } from '../../core/files.ts';
 
 const NEWLINE = 10;
 const CRLF = Buffer.from('\r\n');
@@ -25,21 +24,6 @@ export function readStart(path: string, limit: number): string {
   }
 }
 
-/** Each line with its newline, byte for byte. */
-export async function* byteLines(path: string): AsyncGenerator<Buffer> {
-  let pieces: Buffer[] = [];
-  for await (const chunk of fs.createReadStream(path) as AsyncIterable<Buffer>) {
-    let start = 0;
-    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
-      yield Buffer.concat([...pieces, chunk.subarray(start, end + 1)]);
-      pieces = [];
-      start = end + 1;
-    }
-    if (start < chunk.length) pieces.push(chunk.subarray(start));
-  }
-  if (pieces.length > 0) yield Buffer.concat(pieces);
-}
-
 /** A line without the byte-order mark and carriage return that git or an editor may have added. */
 export function asWritten(line: Buffer, isFirst: boolean): Buffer {
   const start = isFirst && line.subarray(0, 3).equals(BYTE_ORDER_MARK) ? 3 : 0;
@@ -57,28 +41,13 @@ export function holdsData(path: string): boolean {
 }
 
 /** The file appears whole and synced, or not at all. */
-export async function writeDurably(path: string, texts: AsyncIterable<string> | string[], mode: number): Promise<void> {
+export async function writeDurably(
+  path: string,
+  texts: AsyncIterable<string> | string[],
+  mode?: number,
+): Promise<void> {
   if (path === '' || (fs.existsSync(path) && !isFile(path))) throw badInput(`--out "${path}" is not a file. Name one.`);
-  const target = fs.existsSync(path) ? fs.realpathSync(path) : path;
-  const draft = `${target}.${randomHex(6)}.tmp`;
-  let file: number;
-  try {
-    fs.mkdirSync(dirname(target), { recursive: true });
-    file = fs.openSync(draft, 'wx', mode);
-  } catch (error) {
-    throw badInput(`Cannot write ${path} (${codeOf(error)}). Name a file in a folder that you may write to.`);
-  }
-  try {
-    try {
-      for await (const text of texts) fs.writeFileSync(file, text);
-      fs.fsyncSync(file);
-    } finally {
-      fs.closeSync(file);
-    }
-    fs.renameSync(draft, target);
-  } finally {
-    fs.rmSync(draft, { force: true });
-  }
+  await streamWhole(path, texts, mode);
 }
 
 function unreadable(path: string, error: unknown): InquestError {

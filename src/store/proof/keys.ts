@@ -1,9 +1,9 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { existsSync, linkSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import { badInput, codeOf, messageOf } from '../../core/errors.ts';
-import { randomHex } from '../../core/hash.ts';
+import { badInput, messageOf } from '../../core/errors.ts';
+import { createWhole, makeFolder, sweepDrafts } from '../../core/files.ts';
 import { readStart } from './files.ts';
 import { parseSigner, parseVerifier, signerOf, signerText, verifierOf } from './key-text.ts';
 import type { Signer, Verifier } from './note.ts';
@@ -26,6 +26,8 @@ export function signingKey(file: string | undefined, warn: (message: string) => 
     );
   const path = file ?? defaultKeyFile();
   if (!existsSync(path) && makeKey(path)) warn(`Made a new signing key, ${path}. Back it up, and keep it secret.`);
+  // A kill just after the key was made leaves a second name for it.
+  if (file === undefined) sweepDrafts(path);
   const signer = signerIn(readStart(path, MAX_KEY_BYTES), path);
   if (process.platform !== 'win32' && statSync(path).mode & 0o077)
     warn(`Other users have access to the signing key. Run: chmod 600 ${path}`);
@@ -57,21 +59,14 @@ function signerIn(text: string, place: string): Signer {
   );
 }
 
-/** False if another process was first. A link appears whole or not at all, and never replaces a file. */
+/** False if another process was first. */
 function makeKey(path: string): boolean {
-  const draft = `${path}.${randomHex(6)}.tmp`;
   const text = `${signerText(signerOf(generateKeyPairSync('ed25519').privateKey))}\n`;
   try {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, text, { flag: 'wx', mode: 0o600, flush: true });
-    linkSync(draft, path);
-    return true;
+    makeFolder(dirname(path), 0o700);
+    return createWhole(path, text, 0o600);
   } catch (error) {
-    if (codeOf(error) === 'EEXIST' && existsSync(path)) return false;
-    throw badInput(
-      `Cannot make the signing key ${path}: ${messageOf(error)}. Give one with --signing-key or ${VARIABLE}.`,
-    );
-  } finally {
-    if (existsSync(draft)) rmSync(draft);
+    const why = /disk is full|ENOSPC/.test(messageOf(error)) ? 'the disk is full' : 'its folder cannot be written to';
+    throw badInput(`Cannot make the signing key ${path}: ${why}. Give one with --signing-key or ${VARIABLE}.`);
   }
 }

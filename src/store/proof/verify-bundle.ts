@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { badInput } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
+import { limitedLines, MIB } from '../../core/limits.ts';
 import { commitmentOf, hashOf } from '../ledger.ts';
 import type { Decision, Index, PayloadKind } from '../payloads.ts';
 import type { Problem } from '../verify.ts';
@@ -18,12 +19,13 @@ import {
 } from './bundle-format.ts';
 import { bundledIndex } from './bundle-payload.ts';
 import { type Checkpoint, parseCheckpoint, type SignedCheckpoint } from './checkpoint.ts';
-import { asWritten, byteLines, isFile } from './files.ts';
+import { asWritten, isFile } from './files.ts';
 import { leafOf } from './ledger-tree.ts';
 import { verifyConsistency, verifyInclusion } from './merkle.ts';
 import { parseNote, type Verifier } from './note.ts';
 import { distrust, type Trust, trustIn } from './trust.ts';
 
+const LINE = { bytes: 500 * MIB, remedy: 'No export writes such a line. Ask for the bundle again.' };
 const MAX_PROBLEMS = 20;
 
 /** A payload that was proved, without its body. */
@@ -60,7 +62,7 @@ export async function verifyBundle(path: string, key: Verifier | undefined): Pro
   let contents: string | undefined;
   let offset = 0;
   let number = 0;
-  for await (const bytes of byteLines(path)) {
+  for await (const bytes of limitedLines(path, LINE)) {
     const written = asWritten(bytes, number === 0);
     const line = parseLine(written);
     number++;
