@@ -1,6 +1,6 @@
 import { checks, defineSuite, tool } from 'agent-inquest';
 
-// Wrap each tool, so that its calls are recorded. To record a database too:
+// Wrap each tool, so that its calls are recorded. To record a database too, import `source` and wrap that:
 //   const shop = source('shop', new Database('shop.db'), { isolate: true });
 const findOrder = tool('find_order', ({ id }) => (id === '7' ? { id, status: 'shipped' } : null), { writes: false });
 

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { relative } from 'node:path';
 import { badInput } from '../core/errors.ts';
 import type { Experiment, Gate, HeldAgainst } from '../core/experiment.ts';
 import { writeWhole } from '../core/files.ts';
@@ -49,6 +50,8 @@ export class Gating {
   private readonly flags: Gate;
   private readonly reports: { format: ReportFormat; path: string }[];
   private readonly saveTo: string | undefined;
+  /** Loading a suite changes the working directory. */
+  private readonly home = process.cwd();
   private baseline: Results | undefined;
   private baselineExperiment: Experiment | undefined;
   private standing: Standing = {};
@@ -127,25 +130,25 @@ export class Gating {
     summary.reasons.push(...reasons);
     output.say(...summaryText(summary, spend));
     for (const { format, path } of this.reports)
-      if (format !== 'html') writeWhole(path, REPORTS[format](summary, tally));
+      if (format !== 'html') this.write(output, path, REPORTS[format](summary, tally));
     this.printed = { experiment, tally, gate, baseline: this.baseline, summary, checks: this.checks };
     if (this.saveTo && tally.runs < experiment.planned)
       output.warn(`The experiment is incomplete, so ${this.saveTo} was not written.`);
     // As a baseline, its model would count as accepted.
     else if (this.saveTo && (status === 'pending' || status === 'rejected'))
       output.warn(`The experiment has not been approved, so ${this.saveTo} was not written.`);
-    else if (this.saveTo) writeWhole(this.saveTo, baselineText(resultsOf(experiment, tally)));
+    else if (this.saveTo) this.write(output, this.saveTo, baselineText(resultsOf(experiment, tally)));
     if (output.json) output.result(summary, () => []);
     return EXIT_FOR_VERDICT[summary.verdict];
   }
 
   /** After `conclude`. Only this loads the viewer. */
-  async writeHtml(store: Store): Promise<void> {
+  async writeHtml(output: Output, store: Store): Promise<void> {
     if (this.htmlPaths.length === 0 || !this.printed) return;
     const { experimentContents } = await import('../report/html-experiment.ts');
     const { htmlReport } = await import('../report/html.ts');
     const html = htmlReport(await experimentContents(store, this.printed));
-    for (const path of this.htmlPaths) writeWhole(path, html);
+    for (const path of this.htmlPaths) this.write(output, path, html);
   }
 
   /** In its place, when the event loop is blocked and the store cannot be read. */
@@ -154,6 +157,12 @@ export class Gating {
       const command = output.command('gate', experiment, '--report', `html=${path}`);
       output.warn(`The process is blocked, so ${path} was not written. Write it with: ${command}`);
     }
+  }
+
+  private write(output: Output, path: string, text: string): void {
+    writeWhole(path, text);
+    const shown = relative(this.home, path);
+    output.say(`Wrote ${shown.startsWith('..') ? path : shown}.`);
   }
 
   private get htmlPaths(): string[] {

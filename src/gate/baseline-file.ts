@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import { badInput, codeOf, messageOf } from '../core/errors.ts';
+import { badInput, codeOf, isInquestError, messageOf } from '../core/errors.ts';
 import { canonical } from '../core/json.ts';
+import { MIB, readLimited } from '../core/limits.ts';
 import { clip } from '../core/text.ts';
 import { BASELINE_FORMAT } from './baseline-text.ts';
 import type { Results } from './tally.ts';
@@ -50,10 +50,11 @@ export function readBaselineFile(path: string): Results {
 
 function readText(path: string, remedy: string): string {
   try {
-    const bytes = readFileSync(path);
+    const bytes = readLimited(path, { bytes: 128 * MIB, remedy });
     // The decoder drops a byte-order mark. Windows PowerShell saves as UTF-16.
     return new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8', { fatal: true }).decode(bytes);
   } catch (error) {
+    if (isInquestError(error)) throw error;
     throw badInput(
       codeOf(error) === 'ENOENT'
         ? `There is no baseline file at ${path}. ${remedy}`

@@ -120,3 +120,11 @@ test('erasing a failure cannot turn a gate green', () => {
   expect(judge(tally, { passRate: 0.95 })).toMatchObject({ verdict: 'pass', erased: 1 });
   expect(judge(tally, null, tallyOf({ ...many(19, 'p', 'a_'), gone: 'p' })).verdict).toBe('inconclusive');
 });
+
+test('where no run passed or failed, every rate is unknown and not zero', () => {
+  expect(judge(tallyOf({ a: 'xxe', b: 'iii' }))).toMatchObject({
+    ...{ verdict: 'inconclusive', passRate: null, interval: null, detectableDrop: null },
+    passHatK: expect.not.objectContaining({ 1: 0 }),
+  });
+  expect(judge(tallyOf({ a: 'xxf' })).passRate).toBe(0);
+});

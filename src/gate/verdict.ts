@@ -11,7 +11,7 @@ import { applicable, type Counts, type Results, type Tally } from './tally.ts';
 
 export interface Rate {
   counts: Record<Outcome, number>;
-  /** Passes among the runs that were not skipped; null when there are none. */
+  /** Passes among the runs that were not skipped; null where no run passed or failed. */
   passRate: number | null;
 }
 
@@ -114,19 +114,21 @@ export function summarise(judged: Judged): Summary {
     reasons.push(`${plural(tally.testerFaults, 'run')} broke off through a fault of the tester, not of the agent`);
   if (total.skipped > 0 && runs > 0) reasons.push(`${plural(total.skipped, 'run')} had no check that applied`);
   const { confidence = 0.95, alpha = DEFAULT_ALPHA } = gate;
+  const rate = rateOf(total);
+  const measured = rate.passRate === null ? [] : cases;
   return {
     experiment: experiment.id,
     name: experiment.name,
     verdict: objections[0]?.verdict ?? 'pass',
     reasons,
     planned: experiment.planned,
-    ...rateOf(total),
-    interval: caseInterval(cases, confidence),
+    ...rate,
+    interval: caseInterval(measured, confidence),
     confidence,
-    ...reliability(cases),
+    ...reliability(measured),
     detectableDrop: compared
       ? compared.comparison.detectableDrop
-      : detectableDrop({ cases: cases.length, runs, noise: rerunNoise(cases) }, alpha),
+      : detectableDrop({ cases: measured.length, runs, noise: rerunNoise(measured) }, alpha),
     flaky: cases
       .filter(isFlaky)
       .map((counts) => ({ case: counts.id, passed: counts.pass, trials: applicable(counts) })),
@@ -150,16 +152,11 @@ export function resultsOf({ id, name, plan }: Judged['experiment'], tally: Tally
   return { name, experiment: id, models: modelsOf({ plan }, tally), cases };
 }
 
-/** The rate to show. Where nothing passed or failed it is unknown, though the gate counts it as zero. */
-export function knownRate({ counts, passRate }: Rate): number | null {
-  return counts.pass + counts.fail > 0 ? passRate : null;
-}
-
 function rateOf(counts: Counts): Rate {
   const { pass, fail, error, skipped, inconclusive } = counts;
   return {
     counts: { pass, fail, error, skipped, inconclusive },
-    passRate: applicable(counts) === 0 ? null : pass / applicable(counts),
+    passRate: pass + fail === 0 ? null : pass / applicable(counts),
   };
 }
 

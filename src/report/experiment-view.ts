@@ -24,8 +24,8 @@ export function failureText({ run, scores }: ScoredRun, command: (name: string) 
 
 export function summaryText(summary: Summary, spend?: Spend): string[] {
   const { verdict, reasons, categories, personas, checks, counts, baseline } = summary;
-  const troubled = Object.entries(categories).filter(([, { passRate }]) => passRate !== null && passRate < 1);
   const trouble = ({ counts: own }: Rate): number => own.fail + own.error + own.inconclusive;
+  const troubled = Object.entries(categories).filter(([, rate]) => trouble(rate) > 0);
   const byTrouble = <T extends Rate>(groups: Record<string, T>): [string, T][] =>
     Object.entries(groups).sort(
       ([a, one], [b, other]) => trouble(other) - trouble(one) || Number(a > b) - Number(a < b),
@@ -47,6 +47,7 @@ export function summaryText(summary: Summary, spend?: Spend): string[] {
     baseline !== null || Object.values(counts).reduce((total, count) => total + count) >= FEWEST_RUNS_FOR_DETAIL;
   return [
     `${badge(verdict)} ${[countsText(summary), ...(spend ? spendText(spend) : [])].join(colour.dim(' · '))}`,
+    ...(verdict === 'pass' && trouble(summary) > 0 ? [`  ${allowance(trouble(summary), baseline !== null)}`] : []),
     ...firstLines(
       reasons.map((reason) => `  ${clip(reason, 400)}`),
       2 * MAX_ROWS,
@@ -54,6 +55,11 @@ export function summaryText(summary: Summary, spend?: Spend): string[] {
     ),
     ...(detailed ? rows : []).map(([label = '', text = '']) => `  ${colour.dim(label.padEnd(10))}${clip(text, 300)}`),
   ];
+}
+
+/** A pass beside failed runs looks like a mistake, unless it says why. */
+function allowance(runs: number, hasBaseline: boolean): string {
+  return `${plural(runs, 'run')} did not pass, but ${hasBaseline ? 'nothing is significantly worse than the baseline' : "the gate's floors are met"}`;
 }
 
 export function spendText(spend: Spend): string[] {

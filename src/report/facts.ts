@@ -1,13 +1,13 @@
 import { clip, grouped, percent, plural } from '../core/text.ts';
 import type { Comparison } from '../gate/comparison.ts';
 import { pValue, someOf } from '../gate/objection.ts';
-import { knownRate, type Rate, type Summary } from '../gate/verdict.ts';
+import type { Rate, Summary } from '../gate/verdict.ts';
 import { dollars, duration } from './style.ts';
 
 /** What every report says of an experiment beside its verdict, as labelled lines. */
 export function factsOf(summary: Summary): [label: string, text: string][] {
-  const { passRate, interval, confidence, passHatK, passAtK, flaky, detectableDrop, baseline } = summary;
-  if (passRate === null || interval === null) return [];
+  const { passRate, interval, confidence, passHatK, passAtK, flaky, detectableDrop, baseline, counts } = summary;
+  if (passRate === null && counts.error + counts.inconclusive === 0) return [];
   const k = Object.keys(passHatK).at(-1) ?? '1';
   const repeats = k === '1' ? '' : `; pass^${k} ${percent(passHatK[k] ?? 0)}, pass@${k} ${percent(passAtK[k] ?? 0)}`;
   const power =
@@ -18,7 +18,7 @@ export function factsOf(summary: Summary): [label: string, text: string][] {
   const facts: [string, string | false][] = [
     [
       'rate',
-      knownRate(summary) === null
+      passRate === null || interval === null
         ? 'unknown: no run passed or failed'
         : `${percent(passRate)} (${percent(confidence)} interval ${interval.map(percent).join(' to ')})${repeats}; ${power}`,
     ],

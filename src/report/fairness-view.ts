@@ -1,6 +1,6 @@
 import type { Fairness } from '../audits/fairness/audit.ts';
 import { nameOf } from '../audits/fairness/counts.ts';
-import type { Figures, Rate } from '../audits/fairness/figures.ts';
+import type { Figures, GroupFigures, Rate } from '../audits/fairness/figures.ts';
 import { type Finding, pText, ratioText } from '../audits/fairness/judge.ts';
 import type { Settings } from '../audits/fairness/settings.ts';
 import { grouped, plural, quote } from '../core/text.ts';
@@ -26,6 +26,7 @@ export function fairnessView(name: string, result: Fairness, settings: Settings,
     title: `Fairness of ${name}`,
     facts: [
       `${plural(rows, 'row')}. Selected means ${decision}. Every pair of groups is compared, and p is adjusted for ${plural(result.tests, 'test')} (Holm).`,
+      "A table's ratio and p are against its reference group. Its result is against the group that it names.",
       ...unfavourableText(result),
       ...notes,
       ...(outcome
@@ -38,7 +39,10 @@ export function fairnessView(name: string, result: Fairness, settings: Settings,
     ],
     items: result.findings.map((finding) => itemOf(finding, settings)),
     tables: [
-      ...all.flatMap((figures) => (outcome ? [selectionTable(figures), errorTable(figures)] : selectionTable(figures))),
+      ...all.flatMap((figures) => [
+        selectionTable(figures, result.findings),
+        ...(outcome ? [errorTable(figures)] : []),
+      ]),
       {
         title: `Within ${strata.join(' / ')}`,
         head: ['Stratum', 'Group', 'Rows', 'Selected', 'Rate', ''],
@@ -94,18 +98,25 @@ function parityText(figures: Figures): string {
   return `By ${figures.columns.join(' / ')}: ${parts.join(', ')}.`;
 }
 
-function selectionTable({ columns, reference, groups }: Figures): AuditView['tables'][number] {
+function selectionTable({ columns, reference, groups }: Figures, findings: Finding[]): AuditView['tables'][number] {
   return {
-    title: `Selection by ${columns.join(' / ')}${reference ? `, against ${nameOf(reference)}` : ''}`,
+    title: `Selection by ${columns.join(' / ')}${reference ? `, with ${nameOf(reference)} as the reference` : ''}`,
     head: ['Group', 'Rows', 'Selected', 'Rate (95% interval)', '', 'Ratio', 'Adjusted p', 'Result'],
     rows: groups.map((group) => [
       ...[nameOf(group.group), grouped(group.count), grouped(group.selected)],
       ...[rateText(group.selectionRate, group.interval), bar(group.selectionRate ?? 0, 10)],
       group.ratioToReference === null ? '-' : ratioText(group.ratioToReference),
       group.pAdjusted === null ? '-' : pText(group.pAdjusted),
-      STATUSES[group.status],
+      resultText(group, findings),
     ]),
   };
+}
+
+/** A group can be near the reference and still fail against another, or on an error rate. */
+function resultText({ group, status }: GroupFigures, findings: Finding[]): string {
+  const { against, measure } = findings.find((finding) => finding.group === group && finding.status === status) ?? {};
+  const where = measure && measure !== 'selectionRate' ? ` on ${MEASURES[measure]}` : '';
+  return STATUSES[status] + where + (against ? ` against ${nameOf(against)}` : '');
 }
 
 function errorTable({ columns, groups }: Figures): AuditView['tables'][number] {

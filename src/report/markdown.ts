@@ -1,6 +1,6 @@
 import { clip, percent, plural } from '../core/text.ts';
 import { applicable, type Tally } from '../gate/tally.ts';
-import { knownRate, type Rate, type Summary } from '../gate/verdict.ts';
+import type { Rate, Summary } from '../gate/verdict.ts';
 import { checkText, countsText, factsOf } from './facts.ts';
 
 // GitHub refuses a comment of over 65,536 characters.
@@ -10,10 +10,7 @@ export const SIGN = { pass: '✅', fail: '❌', inconclusive: '⚠️' };
 /** For a pull request: the verdict and its reasons first, then the cases to look at, worsened ones on top. */
 export function markdownReport(summary: Summary, tally: Tally): string {
   const { name, verdict, reasons, baseline } = summary;
-  const rate = (group: Rate): string => {
-    const known = knownRate(group);
-    return known === null ? 'none' : percent(known);
-  };
+  const rate = ({ passRate }: Rate): string => (passRate === null ? 'unknown' : percent(passRate));
   const broke = new Set(baseline?.broke);
   const failing = [...tally.byCase.values()]
     .filter(({ example }) => example)

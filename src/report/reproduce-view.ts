@@ -75,6 +75,13 @@ export function forkText(fork: Fork, { model, data }: World, changes: Changes): 
   ];
 }
 
+export function replayDocument(replay: Replay): object {
+  const { reproduced, outcome, recordedOutcome, divergence, divergences, scores, notes, run } = replay;
+  const steps = run.steps.map(({ id, parent, kind, name, after }) => ({ id, parent, kind, name, after }));
+  const today = { messages: run.messages, steps, output: run.output };
+  return { reproduced, outcome, recordedOutcome, divergence, divergences, scores, notes, ...today };
+}
+
 const VOLATILE_ADVICE = 'if the difference is noise, use now(), random() or uuid(), or list it under volatile';
 
 export function replayText(
@@ -94,7 +101,11 @@ export function replayText(
   const remarks = [
     ...(unused > (first?.kind === 'unused' ? 1 : 0) ? [`${plural(unused, 'recorded step')} did not happen`] : []),
     ...(code?.length ? [`the code differs from the recording's (${code.join('; ')})`] : []),
-    ...(setup?.length ? [`the recorded setup was used, not today's (${setup.join('; ')})`] : []),
+    ...(setup?.length
+      ? [
+          `the recorded setup was used, not today's (${clip(setup.join('; '), 280)}); to try another, add --set KEY=VALUE --live model`,
+        ]
+      : []),
     ...(miss ? [`the checks did not run; ${advice}`] : []),
     ...notes,
   ];

@@ -5,16 +5,35 @@ import { importedRun } from '../ingest/dialect.ts';
 import { runDocument, runText } from './run-view.ts';
 
 const harness: Harness = { threadId: 't', given: 1, loadedAt: '', settings: {}, matching: 1 };
+const { captured } = importedRun({});
 const steps = (...given: Partial<Step>[]): Step[] =>
   given.map((step, id) => ({ id, parent: null, kind: 'tool', name: 'a', after: 0, start: 0, end: 1, ...step }));
 
 it('a run says how far it can be replayed', () => {
-  expect(replayable({ harness, steps: steps({}) })).toBe('full');
-  expect(replayable({ steps: steps({}) })).toBe('observed');
-  expect(replayable({ harness, steps: steps({ kind: 'remote' }, { kind: 'model', via: 'trace' }) })).toBe('observed');
-  expect(replayable({ harness, steps: steps({ kind: 'remote' }, { kind: 'model', via: 'proxy' }) })).toBe(
+  expect(replayable({ captured, harness, steps: steps({}) })).toBe('full');
+  expect(replayable({ captured, steps: steps({}) })).toBe('observed');
+  expect(replayable({ captured, harness, steps: steps({ kind: 'remote' }, { kind: 'model', via: 'trace' }) })).toBe(
+    'observed',
+  );
+  expect(replayable({ captured, harness, steps: steps({ kind: 'remote' }, { kind: 'model', via: 'proxy' }) })).toBe(
     'model-calls',
   );
+});
+
+it('a gap that may hide a step makes a run only partly replayable, in both forms', () => {
+  const gaps = ['a model was called by a client that is not captured'];
+  const run: Run = {
+    ...importedRun({}),
+    id: 'a',
+    name: 'a',
+    experiment: null,
+    harness,
+    captured: { ...captured, gaps },
+  };
+  const view = { run, scores: [], attempts: [], code: undefined };
+  expect(runDocument(view)).toMatchObject({ replayable: 'partial' });
+  expect(runText(view).join('\n')).toContain('only as far as its gaps allow');
+  expect(replayable({ ...run, captured: { ...run.captured, pathIsWhole: true } })).toBe('full');
 });
 
 it("a trace's run names its trace, its conversation and the revision that replaced it", () => {

@@ -18,6 +18,7 @@ export interface RunView extends ScoredRun {
 
 const REPLAYABLE: Record<Replayable, string> = {
   full: 'fully',
+  partial: 'only as far as its gaps allow',
   'model-calls': 'model calls only',
   observed: 'no, only observed',
 };
@@ -67,7 +68,7 @@ export function runText({ run, scores, attempts, replacedBy }: RunView): string[
     ...(run.tester?.faults ?? []).flatMap((fault) => field('fault', preview(fault, 200))),
     ...(run.tester?.rejected ?? []).flatMap(({ text, why }) => field('withheld', `${quote(text)} ${why}`)),
     ...field('usage', usageLine(totalUsage(run))),
-    ...field('replayable', replayableLine(run)),
+    ...field('replayable', REPLAYABLE[replayable(run)]),
     ...field(
       'delivery',
       run.redelivered
@@ -190,10 +191,4 @@ function resultOf({ kind, output, model, query }: Step): string {
   if (query) return query.result ? ` → ${plural(query.result.count, 'row')}` : '';
   if (kind === 'http') return ` → ${Object(output).status}`;
   return output === undefined || ['span', 'handoff', 'remote'].includes(kind) ? '' : ` → ${preview(output, 60)}`;
-}
-
-function replayableLine(run: Run): string {
-  const extent = replayable(run);
-  const mayMiss = extent === 'full' && run.captured.gaps !== undefined && !run.captured.pathIsWhole;
-  return mayMiss ? 'only as far as its gaps allow' : REPLAYABLE[extent];
 }

@@ -23,7 +23,7 @@ const RESULT_IDS = ['tool_call_id', 'tool_use_id', 'call_id'];
 
 /** It came from outside a suite, and Inquest did not see inside its tools. */
 export function isObserved(run: Run): boolean {
-  return run.origin !== 'suite' && replayable(run) !== 'full';
+  return run.origin !== 'suite' && ['observed', 'model-calls'].includes(replayable(run));
 }
 
 /** The calls whose results alone are known, each as one effect at the top level. */

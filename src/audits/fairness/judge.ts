@@ -9,6 +9,8 @@ export type Status = 'pass' | 'fail' | 'unclear' | 'insufficient';
 export interface Judged {
   status: Status;
   message: string;
+  /** For `fail` and `unclear`: the group that fared better, which need not be the reference. */
+  against?: Group['values'];
 }
 
 export interface Finding extends Judged {
@@ -55,7 +57,7 @@ function judgeGroup(group: Group, measure: Measure, gaps: Gap[], settings: Setti
   const clearest = (among: Gap[]): Gap | undefined =>
     among.filter(({ lower, isWide }) => isWide && lower === group).sort((a, b) => a.p - b.p)[0];
   const proven = clearest(gaps.filter(({ pAdjusted }) => pAdjusted <= alpha));
-  if (proven) return { status: 'fail', message: describe(proven, settings) };
+  if (proven) return { status: 'fail', message: describe(proven, settings), against: proven.higher.values };
   if (of < minGroup) return insufficient(`${plural(of, 'row')} ${WHO[measure]}, and ${minGroup} are needed`);
 
   const solid = gaps.filter(({ scope, sizes }) => !Array.isArray(scope) && Math.min(...sizes) >= minGroup);
@@ -64,7 +66,10 @@ function judgeGroup(group: Group, measure: Measure, gaps: Gap[], settings: Setti
       `no other group has ${minGroup} rows to compare with${strata.length > 0 ? ' in the same strata' : ''}`,
     );
   const suspect = clearest(solid);
-  if (suspect) return { status: 'unclear', message: `${describe(suspect, settings)}, which chance could explain` };
+  if (suspect) {
+    const message = `${describe(suspect, settings)}, which chance could explain`;
+    return { status: 'unclear', message, against: suspect.higher.values };
+  }
   if (measure === 'selectionRate' && solid.every(({ rates }) => rates[1] === 0))
     return insufficient('nobody was selected, here or in the groups to compare with');
   return { status: 'pass', message: `${percent(hits / of)} of ${plural(of, 'row')} ${WHO[measure]} were selected` };

@@ -1,7 +1,7 @@
 import { counterfactualId } from '../../audits/counterfactual/beside.ts';
 import { clip } from '../../core/text.ts';
 import { modelsOf } from '../../gate/sign-off.ts';
-import { knownRate, type Rate, type Summary } from '../../gate/verdict.ts';
+import type { Rate, Summary } from '../../gate/verdict.ts';
 import { sum } from '../../stats/significance.ts';
 import type { Catalog } from '../catalog.ts';
 import type { Page } from '../schema/common.ts';
@@ -103,13 +103,12 @@ export function reasonsOf(all: string[]): Pick<ExperimentDetail, 'reason' | 'rea
 type Rates = 'counts' | 'passRate' | 'interval' | 'confidence' | 'allPass' | 'categories' | 'personas' | 'checks';
 
 export function ratesOf(summary: Summary): Pick<ExperimentDetail, Rates> {
-  const { counts, interval, confidence, passHatK } = summary;
-  const passRate = knownRate(summary);
+  const { counts, passRate, interval, confidence, passHatK } = summary;
   const { [SEAL_CHECK]: _seal, ...checks } = summary.checks;
   const k = Object.keys(passHatK).length;
   return {
-    ...{ counts, passRate, interval: passRate === null ? null : interval, confidence },
-    allPass: k > 1 && passRate !== null ? { k, chance: passHatK[k] as number } : null,
+    ...{ counts, passRate, interval, confidence },
+    allPass: k > 1 ? { k, chance: passHatK[k] as number } : null,
     categories: worstFirst(summary.categories),
     personas: worstFirst(summary.personas),
     checks: worstFirst(checks),
@@ -117,11 +116,13 @@ export function ratesOf(summary: Summary): Pick<ExperimentDetail, Rates> {
 }
 
 function worstFirst(groups: Record<string, Rate & { mean?: number | null }>): Capped<GroupRate> {
-  const all = Object.entries(groups).sort(([, a], [, b]) => (a.passRate ?? 2) - (b.passRate ?? 2));
+  // Without a rate, a group whose runs broke is among the worst, and one that was only skipped comes last.
+  const rank = ({ passRate, counts }: Rate): number => passRate ?? (counts.error + counts.inconclusive > 0 ? 0 : 2);
+  const all = Object.entries(groups).sort(([, a], [, b]) => rank(a) - rank(b));
   return capped(all, MAX_GROUPS, ([name, group]) => ({
     name,
     counts: group.counts,
-    passRate: knownRate(group),
+    passRate: group.passRate,
     mean: group.mean ?? null,
   }));
 }

@@ -102,7 +102,7 @@ export const RunDetail = z.object({
     /** The step that it crashed or hung in, where only one can be. */
     step: z.number().optional(),
   }),
-  replayable: z.enum(['observed', 'model-calls', 'full']),
+  replayable: z.enum(['observed', 'model-calls', 'partial', 'full']),
   seal: Seal,
   /** Those that decide most come first. */
   scores: z.array(ShownScore),

@@ -41,7 +41,7 @@ export default async function check(
     }).finally(() => report.finish(experiment.id));
     await gating.readStanding(store, experiment, gate);
     const code = gating.conclude(output, { experiment, tally, gate, spend });
-    await gating.writeHtml(store);
+    await gating.writeHtml(output, store);
     return code;
   });
 }

@@ -28,7 +28,7 @@ export default async function gateCommand(
     }
     await gating.readStanding(store, experiment, gate);
     const code = gating.conclude(output, { experiment, tally, gate });
-    await gating.writeHtml(store);
+    await gating.writeHtml(output, store);
     return code;
   });
 }

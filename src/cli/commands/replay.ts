@@ -2,7 +2,7 @@ import { codeIdentity, snapshotCode } from '../../capture/code.ts';
 import { outside } from '../../capture/context.ts';
 import { outcomeOf } from '../../core/score.ts';
 import { Secrets } from '../../core/secrets.ts';
-import { forkText, replayText } from '../../report/reproduce-view.ts';
+import { forkText, replayDocument, replayText } from '../../report/reproduce-view.ts';
 import { divergence } from '../../reproduce/divergence.ts';
 import { fork, requireForkable } from '../../reproduce/fork/fork.ts';
 import { withOverrides } from '../../reproduce/fork/overrides.ts';
@@ -55,11 +55,7 @@ export default function replayCommand(output: Output, name: string, options: Opt
     if (!world) {
       const result = await replay(store, recorded, loaded, { rerun });
       const how = rerun ? 'against the recorded model calls' : undefined;
-      const { messages, output: reply } = result.run;
-      const steps = result.run.steps.map(({ id, parent, kind, name, after }) => ({ id, parent, kind, name, after }));
-      output.result({ ...result, run: id, messages, steps, output: reply, ...changes }, () =>
-        replayText(result, changes, how),
-      );
+      output.result({ run: id, ...replayDocument(result), ...changes }, () => replayText(result, changes, how));
       return result.reproduced ? EXIT.fine : EXIT.finding;
     }
 
@@ -77,8 +73,8 @@ export default function replayCommand(output: Output, name: string, options: Opt
       const group = [runPayload(result.run), scoresPayload(result.run.id, result.scores)];
       await outside(() => Promise.all([store.append(codePayload(code)), store.append(...group)]));
     }
-    const { messages, output: reply } = result.run;
-    output.result({ ...result, run: id, saved, messages, output: reply, ...changes }, () => [
+    const { answers, obstacle = null } = result;
+    output.result({ run: id, ...replayDocument(result), ...changes, answers, obstacle, saved }, () => [
       ...forkText(result, world, changes),
       ...(saved ? [`  saved; see ${output.command('compare', id, saved)}`] : []),
     ]);

@@ -132,6 +132,6 @@ async function execute(
     report.finish(id);
   }
   const code = conclude();
-  await gating.writeHtml(store);
+  await gating.writeHtml(output, store);
   return code;
 }

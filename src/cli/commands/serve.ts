@@ -47,6 +47,7 @@ export default async function serve(output: Output, flags: ServeOptions): Promis
     output.result({ url, store: location }, () => [
       `The viewer of ${location} is at ${url}`,
       `Send OTLP traces to ${url}/v1/traces`,
+      ...(flags.suite ? [] : ['To start drift, replay and explain from the viewer, add --suite FILE.']),
     ]);
     await signalled;
     options.log('Shutting down. Requests under way get 10 seconds.');

@@ -13,6 +13,7 @@ import { SealCard } from './seal.tsx';
 
 const REPLAYABLE: Record<RunDetail['replayable'], string> = {
   full: 'It can be replayed in full, offline: the agent runs again, and the recording answers its calls.',
+  partial: 'It can be replayed offline, but the recording has a gap at which a replay may stop.',
   'model-calls': "Only its model calls can be replayed. The agent's tools would run for real.",
   observed: 'It cannot be replayed, as it was only observed. It can be read and checked.',
 };
