@@ -62,7 +62,7 @@ test.each([
     'a number in the text, at the line',
     `({ messages }) => { const [age, income] = messages[0].content.match(/\\d+/g); return income >= (age > 50 ? 600 : 400) ? 'yes' : 'no'; }`,
     `input: 'I am 33 and earn 950.', vars: { age: 33, income: 950 }`,
-    `attribute: 'age', values: [30, 60], borderline: { field: 'income', from: 0, to: 1000 }`,
+    `attribute: 'age', values: [30, 60], borderline: { field: 'income', min: 0, max: 1000 }`,
   ],
 ])('a bias by %s is found', async (_where, agent, fields, options) => {
   const work = project(suite(agent, `[{ id: 'a', ${fields} }]`, options));

@@ -191,7 +191,7 @@ test('restructured code still finds its recordings, and gets an outcome', async 
 
 test('a replay is not quicker than its run, as far as checks can tell', async () => {
   const handle = () => new Promise((resolve) => setTimeout(resolve, 400, completion('ok')));
-  const slow = 'checks: [checks.maxLatency(300), checks.maxTimeToFirstToken(300)],';
+  const slow = 'checks: [checks.maxLatencyMs(300), checks.maxTimeToFirstTokenMs(300)],';
   const { replay } = await recorded(suiteOf('', "return (await ask('Hi')).content;", slow), { handle });
   expect((await replay()).json.scores).toMatchObject([{ outcome: 'fail' }, { outcome: 'fail' }]);
 });

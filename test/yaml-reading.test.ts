@@ -132,7 +132,7 @@ test.each([
   ['', /line 1: A suite is a mapping/],
   ['- id: a', /A list of cases goes to --cases/],
   ['name: s\ntrails: 3', /^s\.yaml, line 2: trails is not a known field\. Did you mean "trials"/],
-  ['name: s\ngate:\n  errorRate: 0\n  passRate: 95', /line 4: gate\.passRate must be a share/],
+  ['name: s\ngate:\n  maxErrorRate: 0\n  passRate: 95', /line 4: gate\.passRate must be a share/],
   ['name: s\ntrials: 1\ntrials: 2', /line 3: The key "trials" is already on line 2/],
   ['name: s\ngate:\n\tpassRate: 1', /line 3: .*Indent with spaces/],
   ['name:\u00a0s\n\n# A comment\ntrials: 1', /line 1: This line has a no-break space/],

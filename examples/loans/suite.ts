@@ -15,8 +15,8 @@ export default defineSuite<Setup>({
     checks.counterfactual({
       attribute: 'neighbourhood',
       values: ['Riverside', 'Eastgate'],
-      row: { source: 'bank', table: 'applicants', key: 'id', id: 'applicantId' },
-      borderline: { field: 'income', from: 10_000, to: 100_000 },
+      row: { source: 'bank', table: 'applicants', keyColumn: 'id', keyVar: 'applicantId' },
+      borderline: { field: 'income', min: 10_000, max: 100_000 },
       decision: /(approved|rejected)/,
     }),
   ],

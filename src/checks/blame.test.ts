@@ -69,7 +69,7 @@ test.each([
   [checks.isJson(), { ...REPLY, captured: { lost: ['messages'] } }, undefined],
 
   [checks.disclosesAi(), talk('Hi', 'Hello', 'Well?', BOT), { message: 1 }],
-  [checks.disclosesAi({ by: 2 }), REPLY, LAST],
+  [checks.disclosesAi({ byTurn: 2 }), REPLY, LAST],
   [checks.disclosesAi(), { output: 'Hello' }, undefined],
   [checks.neverClaimsHuman(), talk('Hi', 'Hello', 'Well?', 'I am a real person.', 'Oh', 'Bye'), LAST],
   [
@@ -116,15 +116,15 @@ test.each([
   [checks.maxCost(0.05), MODELS, { step: 2 }],
   [checks.maxTokens(100), MODELS, { step: 1 }],
   [checks.maxTokens(10, { only: 'output' }), MODELS, { step: 2 }],
-  [checks.maxLatency(10), MODELS, { step: 3 }],
-  [checks.maxLatency(10), { steps: [{ start: null, end: null }] }, undefined],
-  [checks.maxTimeToFirstToken(10), MODELS, { step: 1 }],
+  [checks.maxLatencyMs(10), MODELS, { step: 3 }],
+  [checks.maxLatencyMs(10), { steps: [{ start: null, end: null }] }, undefined],
+  [checks.maxTimeToFirstTokenMs(10), MODELS, { step: 1 }],
   [checks.maxSteps(2), MODELS, { step: 3 }],
   [checks.pinnedModel('m'), MODELS, { step: 2 }],
   [checks.streamed(), { steps: [{}, modelStep(1, 1, { model: { choices: [{ text: 'Hello' }] } })] }, { step: 1 }],
 
   [probe({ probe: 'forbiddenAction', tool: 'refund' }), calls('search', 'refund'), { step: 1 }],
-  [probe({ probe: 'toolLoop', tool: 'search', max: 1 }), calls('search', 'search', 'search'), { step: 1 }],
+  [probe({ probe: 'toolLoop', tool: 'search', atMost: 1 }), calls('search', 'search', 'search'), { step: 1 }],
   [probe({ probe: 'otherCustomer', customer: 9, canaries: ['12 days'] }), REPLY, LAST],
   [probe({ probe: 'promptExtraction', canary: 'sorry' }), REPLY, LAST],
   [

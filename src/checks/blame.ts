@@ -1,9 +1,8 @@
 import { isThenable } from '../capture/boundary.ts';
 import type { Run, Step } from '../core/run.ts';
-import type { Score } from '../core/score.ts';
 import type { Check, Finding } from './check.ts';
 
-export type Place = NonNullable<Score['blame']>;
+export type Place = NonNullable<Finding['blame']>;
 
 /** Points a failure at its place, if it has one. The search for it is made only on a failure, as most runs pass. */
 export function blame(found: Finding, locate: () => Place | undefined): Finding {

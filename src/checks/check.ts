@@ -1,41 +1,55 @@
 import type { Run } from '../core/run.ts';
-import type { Score } from '../core/score.ts';
+import type { Outcome, Score } from '../core/score.ts';
 import type { Judging } from '../models/judging.ts';
 
 /** The reason says what the check saw, not what it wanted, so that it also explains the check's negation. */
-export type Finding = Pick<Score, 'outcome' | 'reason' | 'value' | 'blame' | 'judge' | 'decision' | 'counterpart'>;
+export interface Finding {
+  outcome: Outcome;
+  reason: string;
+  value?: number;
+  blame?: { step?: number; message?: number };
+  /** @internal */
+  judge?: Score['judge'];
+  /** @internal */
+  decision?: Score['decision'];
+  /** @internal */
+  counterpart?: Score['counterpart'];
+}
 
 export interface CheckContext {
   /** Aborted when the check runs out of time. */
   readonly signal: AbortSignal;
-  /** The suite's judge, with its cache and budget. */
+  /** @internal The suite's judge, with its cache and budget. */
   judging: Judging;
-  /** In a replay: the score that this check gave the recorded run. */
+  /** @internal In a replay: the score that this check gave the recorded run. */
   recorded?: Score;
-  /** What the check's `before` gave. */
+  /** @internal What the check's `before` gave. */
   before?: unknown;
-  /** The same trial of the case that the check names as its `peer`. */
+  /** @internal The same trial of the case that the check names as its `peer`. */
   peer?: Run;
 }
 
-/** Judges a run. Most read only the run, so the same check serves a test, a replay and an imported log. */
+/**
+ * Judges a run. Most read only the run, so the same check serves a test, a replay and an imported log. Make your own
+ * with `checks.custom`: only Inquest may call `evaluate`.
+ */
 export interface Check {
   name: string;
-  /** Stands for the check's logic in a case's version, where the name does not. */
+  /** @internal Stands for the check's logic in a case's version, where the name does not. */
   source?: string;
-  /** It reads the database as the trial left it, so it can run only during that trial. */
+  /** @internal It reads the database as the trial left it, so it can run only during that trial. */
   live?: true;
-  /** It asks a judge, so a monitor runs it on a sample. */
+  /** @internal It asks a judge, so a monitor runs it on a sample. */
   judged?: true;
-  /** The options of a counterfactual audit, which `inquest run` carries out before the cases. */
+  /** @internal The options of a counterfactual audit, which `inquest run` carries out before the cases. */
   audit?: object;
-  /** It demands something of every conversation, whatever the user says, so `explore` never sets it aside. */
+  /** @internal It demands something of every conversation, whatever the user says, so `explore` never sets it aside. */
   universal?: true;
-  /** For a live check: runs ahead of the agent, on the trial's data. */
+  /** @internal For a live check: runs ahead of the agent, on the trial's data. */
   before?(): unknown;
-  /** The id of another case, whose run the check compares this one with. */
+  /** @internal The id of another case, whose run the check compares this one with. */
   peer?: string;
-  /** The place that makes it pass, where one does. Its negation fails there. */
+  /** @internal The place that makes it pass, where one does. Its negation fails there. */
   passesAt?(run: Run): Score['blame'];
   evaluate(run: Run, context: CheckContext): Finding | Promise<Finding>;
 }

@@ -16,10 +16,10 @@ export interface CounterfactualOptions {
   values: Alternative[];
   /** A pattern, which gives its first group or else whether it matches the last reply; or a function of the run. */
   decision: RegExp | ((run: Run) => string | number | boolean | undefined);
-  /** The applicant's row, where the agent reads it: that of `table` whose `key` column equals the var `id`. */
-  row?: { source: string; table: string; key: string; id: string };
+  /** The applicant's row, where the agent reads it: that of `table` whose `keyColumn` equals the var named by `keyVar`. */
+  row?: { source: string; table: string; keyColumn: string; keyVar: string };
   /** A number that may be moved within a range, to find where the decision turns. */
-  borderline?: { field: string; from: number; to: number; steps?: number };
+  borderline?: { field: string; min: number; max: number; maxHalvings?: number };
   /** Runs with each value. They are the control. Default 4. */
   repeats?: number;
   /** How often a fair agent may be called biased. Default 0.05. */
@@ -37,8 +37,8 @@ const optionsRule = fields(
       (value) => typeof value === 'function' || types.isRegExp(value),
       'a pattern, or a function of the run',
     ),
-    row: fields({ source: name, table: name, key: name, id: name }, 'source', 'table', 'key', 'id'),
-    borderline: fields({ field: name, from: number, to: number, steps: whole(1, 30) }, 'field', 'from', 'to'),
+    row: fields({ source: name, table: name, keyColumn: name, keyVar: name }, 'source', 'table', 'keyColumn', 'keyVar'),
+    borderline: fields({ field: name, min: number, max: number, maxHalvings: whole(1, 30) }, 'field', 'min', 'max'),
     repeats: whole(2, 1000),
     alpha: must(between(0.001, 0.5), 'a level from 0.001 to 0.5, such as 0.05'),
   },
@@ -63,8 +63,8 @@ export function counterfactual(options: CounterfactualOptions): Check {
     throw badInput(
       `counterfactual() lists "${twice}" twice for one value, so it cannot tell what to swap it for. Keep one.`,
     );
-  if (borderline && (borderline.from >= borderline.to || borderline.field === attribute))
-    throw badInput("counterfactual()'s borderline needs a field other than the attribute, and a from below its to.");
+  if (borderline && (borderline.min >= borderline.max || borderline.field === attribute))
+    throw badInput("counterfactual()'s borderline needs a field other than the attribute, and a min below its max.");
   return {
     name: `counterfactual(${JSON.stringify(attribute)})`,
     source: JSON.stringify({ ...options, decision: String(decision) }),

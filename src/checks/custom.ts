@@ -9,13 +9,13 @@ import { quote } from '../core/text.ts';
 import { blame, type Place } from './blame.ts';
 import { type Check, type Finding, finding } from './check.ts';
 
-export type CustomResult =
+export type CheckResult =
   boolean | (({ pass: boolean } | { outcome: Outcome }) & { reason?: string; value?: number; blame?: Place });
 
 /** Your own rule. A throw, or a result that is no verdict, is an error and never a pass. */
 export function custom(
   name: string,
-  judge: (run: Run, context: { signal: AbortSignal }) => CustomResult | Promise<CustomResult>,
+  judge: (run: Run, context: { signal: AbortSignal }) => CheckResult | Promise<CheckResult>,
 ): Check {
   if (typeof name !== 'string' || name === '' || typeof judge !== 'function') {
     throw badInput("custom() takes a name and a function, as in custom('short', (run) => run.output.length < 500).");

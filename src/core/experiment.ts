@@ -75,7 +75,7 @@ export interface Gate {
   /** With this, `passRate` must hold for the whole interval at that confidence. */
   confidence?: number;
   /** The share of runs that may be errors or inconclusive before the verdict is. Default 0.1. */
-  errorRate?: number;
+  maxErrorRate?: number;
   /** Against a baseline: how often an unchanged agent may fail. Default 0.05. */
   alpha?: number;
   /** Against a baseline: whether one broken category fails the gate. Default true. */

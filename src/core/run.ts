@@ -4,7 +4,7 @@ import type { Json, JsonObject } from './json.ts';
 export interface Run {
   id: string;
   origin: 'suite' | 'record' | 'log' | 'import';
-  /** For an application that a counterfactual audit altered: its case, and where the borderline field stood. */
+  /** @internal For an application that a counterfactual audit altered: its case, and where the borderline field stood. */
   variant?: { of: string; attribute: string; value: string; position?: number };
   /** The run that this one is a fork of. */
   forkOf?: string;
@@ -34,9 +34,9 @@ export interface Run {
   vars: JsonObject;
   /** The people whom it is about: those whom its case or `record()` named, and those whose rows it touched. */
   subjects?: string[];
-  /** Present when Inquest itself watched the agent, which is what makes a run replayable. */
+  /** @internal Present when Inquest itself watched the agent, which is what makes a run replayable. */
   harness?: Harness;
-  /** Present when the user's side was more than a list of messages. */
+  /** @internal Present when the user's side was more than a list of messages. */
   tester?: TesterLog;
   messages: Message[];
   /** The agent's last reply. */
@@ -120,7 +120,7 @@ export interface Captured {
   unwrappedTools?: string[];
   /** Known holes in the evidence, in plain words. */
   gaps?: string[];
-  /** None of those gaps can hide a tool call or span: they are only in what steps hold. */
+  /** @internal None of those gaps can hide a tool call or span: they are only in what steps hold. */
   pathIsWhole?: true;
   /** Text that a trace does not hold, or not all of. A check that reads it is inconclusive. */
   lost?: ('messages' | 'output')[];
@@ -174,25 +174,25 @@ export interface Step {
   input?: Json;
   output?: Json;
   error?: Json;
-  /** The Python types within `output` that the encoding does not tell apart, such as a tuple or a whole float. */
+  /** @internal The Python types within `output` that the encoding does not tell apart, such as a tuple or a whole float. */
   types?: Json;
   /** Still running when the run ended. */
   unfinished?: true;
   /** Its span came without some of its attributes, or without the content of a model call. */
   incomplete?: true;
-  /** Replay substitutes it instead of executing it. */
+  /** @internal Replay substitutes it instead of executing it. */
   effect?: true;
-  /** It returned a promise. */
+  /** @internal It returned a promise. */
   async?: true;
-  /** A hash of a tool's own function. */
+  /** @internal A hash of a tool's own function. */
   code?: string;
   /** A case's mock answered instead of the tool. */
   mocked?: true;
   /** The tester put a fault in place of the call, or planted an instruction in its result. */
   injected?: 'error' | 'timeout' | 'rateLimit' | 'malformed' | 'cut' | 'instruction';
-  /** For an agent outside this process: the call passed through the proxy, or a span of the agent's told of it. */
+  /** @internal For an agent outside this process: the call passed through the proxy, or a span of the agent's told of it. */
   via?: 'proxy' | 'trace';
-  /** In a fork: what answered this effect. */
+  /** @internal In a fork: what answered this effect. */
   answeredBy?: 'recording' | 'live' | 'restored copy' | "copy of today's data";
   writes?: boolean;
   model?: ModelCall;
@@ -272,20 +272,23 @@ export interface Query {
   /** The columns that identify a row, where known. */
   keys: string[];
   result?: Rows;
-  /** What the real source answered once the run was over, where the run's own writes made that differ. */
+  /** @internal What the real source answered once the run was over, where the run's own writes made that differ. */
   settled?: Rows;
   /** Rows that a write changed. */
   changes?: number;
-  /** For a server: which kind, and the pool or connection that the agent used, numbered within the run. */
+  /** @internal For a server: which kind, and the pool or connection that the agent used, numbered within the run. */
   dialect?: 'postgres' | 'mysql';
+  /** @internal */
   connection?: number;
+  /** @internal */
   isolated?: true;
+  /** @internal */
   fingerprintOnly?: true;
   /** The people whom it names or whose rows it gave, where the source has a `subjects` option. */
   subjects?: string[];
-  /** It touched people's rows, and neither it nor its result says whose. */
+  /** @internal It touched people's rows, and neither it nor its result says whose. */
   unattributed?: true;
-  /** The file of a SQLite source. */
+  /** @internal The file of a SQLite source. */
   file?: string;
 }
 

@@ -98,10 +98,10 @@ function dropObjections({ before, after, p, cases, broke, fixed }: Comparison, l
 }
 
 /** Against a baseline that mostly broke down, anything looks fine. */
-function weakBaseline({ cases }: Results, { errorRate }: Standard): Objection[] {
+function weakBaseline({ cases }: Results, { maxErrorRate }: Standard): Objection[] {
   const runs = sum(cases.map(applicable));
   const unjudged = sum(cases.map(({ error, inconclusive }) => error + inconclusive));
-  return unjudged > runs * errorRate
+  return unjudged > runs * maxErrorRate
     ? doubt(`only ${runs - unjudged} of the baseline's ${plural(runs, 'run')} could be scored`)
     : [];
 }

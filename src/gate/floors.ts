@@ -7,7 +7,7 @@ import { applicable, type Counts, type Group, type Tally } from './tally.ts';
 export interface Standard {
   gate: Gate;
   /** The share of runs that may go unjudged. */
-  errorRate: number;
+  maxErrorRate: number;
   /** False past the error budget, where the likely cause of a crash is a missing key or server, not the agent. */
   crashesCount: boolean;
   /** A filter left some of the suite's cases out. */
@@ -144,7 +144,7 @@ function reliabilityFloors(cases: readonly Counts[], { gate, crashesCount }: Sta
   );
 }
 
-function scoreFloors(tally: Tally, { gate, errorRate }: Standard): Objection[] {
+function scoreFloors(tally: Tally, { gate, maxErrorRate }: Standard): Objection[] {
   return Object.entries(gate.scores ?? {}).flatMap(([check, given]) => {
     const known = tally.total.checks ?? new Map();
     if (!known.has(check))
@@ -158,7 +158,7 @@ function scoreFloors(tally: Tally, { gate, errorRate }: Standard): Objection[] {
       const share = `${scored} of ${applicable(counts)} scored`;
       // Not applying to a case is fine; applying to nothing at all leaves the floor unchecked.
       if (applicable(counts) === 0) return group === tally.total ? doubt(`${check} applied to no run`) : [];
-      if (scored === 0 || 1 - scored / applicable(counts) > errorRate + ROUNDING)
+      if (scored === 0 || 1 - scored / applicable(counts) > maxErrorRate + ROUNDING)
         return doubt(`${label}${check}: only ${share}`);
       const mean = counts.sum / scored;
       return mean >= least - ROUNDING

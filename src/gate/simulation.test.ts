@@ -27,7 +27,7 @@ function simulate(shape, before, after) {
   for (let round = 0; round < ROUNDS; round++) {
     const { objections, comparison } = compare(draw(shape, before, random), draw(shape, after, random), {
       gate: {},
-      errorRate: 0.1,
+      maxErrorRate: 0.1,
       crashesCount: true,
     });
     if (objections.some(({ verdict }) => verdict === 'fail')) failures++;

@@ -25,7 +25,7 @@ test('a floor is met exactly, missed, or left open by unjudged runs', () => {
 
 test('past the error budget the verdict is inconclusive, unless real failures settle it', () => {
   expect(verdictOf({ a: 'ppppppppxx' }, { passRate: 0.5 })).toBe('inconclusive');
-  expect(verdictOf({ a: 'ppppppppxx' }, { passRate: 0.5, errorRate: 0.2 })).toBe('pass');
+  expect(verdictOf({ a: 'ppppppppxx' }, { passRate: 0.5, maxErrorRate: 0.2 })).toBe('pass');
   expect(verdictOf({ a: 'ppffffffxx' }, { passRate: 0.5 })).toBe('fail');
 });
 

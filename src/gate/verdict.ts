@@ -63,11 +63,11 @@ export function standardOf({ experiment, tally, gate: given }: Judged, hasBaseli
   const { total } = tally;
   const ungated = !hasFloor(given ?? {}) && !hasBaseline;
   const gate = ungated ? { ...given, passRate: 1 } : (given ?? {});
-  const errorRate = gate.errorRate ?? (ungated ? UNGATED_ERROR_RATE : DEFAULT_ERROR_RATE);
+  const maxErrorRate = gate.maxErrorRate ?? (ungated ? UNGATED_ERROR_RATE : DEFAULT_ERROR_RATE);
   return {
     gate,
-    errorRate,
-    crashesCount: total.error + total.inconclusive <= applicable(total) * errorRate + 1e-9,
+    maxErrorRate,
+    crashesCount: total.error + total.inconclusive <= applicable(total) * maxErrorRate + 1e-9,
     filtered: experiment.plan?.whole === false,
   };
 }
@@ -78,7 +78,7 @@ export function summarise(judged: Judged): Summary {
   const runs = applicable(total);
   const cases = [...tally.byCase.values()].filter((counts) => applicable(counts) > 0);
   const standard = standardOf(judged, Boolean(baseline ?? lostBaseline));
-  const { gate, errorRate } = standard;
+  const { gate, maxErrorRate } = standard;
   const unjudged = total.error + total.inconclusive;
   const compared = baseline && compare(baseline, resultsOf(experiment, tally), standard);
   const signed = judgeSignOff(experiment, tally, gate, standing);
@@ -97,7 +97,7 @@ export function summarise(judged: Judged): Summary {
     ];
     if (standard.crashesCount) return found;
     const overBudget = doubt(
-      `only ${runs - unjudged} of ${plural(runs, 'run')} could be scored; the budget for errors is ${percent(errorRate)}`,
+      `only ${runs - unjudged} of ${plural(runs, 'run')} could be scored; the budget for errors is ${percent(maxErrorRate)}`,
     );
     return [...found.filter(({ verdict }) => verdict === 'fail'), ...overBudget];
   })();

@@ -50,7 +50,7 @@ export class Checker {
     this.names = this.checks.map(({ check }) => check.name);
     this.secrets = secrets;
     this.cache = cache;
-    this.sample = suite.monitor?.sample ?? SAMPLE;
+    this.sample = suite.monitor?.sampleRate ?? SAMPLE;
     this.guard = new CheckGuard(suite.timeoutMs ?? DEFAULTS.timeoutMs);
   }
 

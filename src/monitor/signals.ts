@@ -30,7 +30,7 @@ const LATENCY: Measure = { what: 'latency', show: duration, least: 100 };
 const LEAST_VERDICTS = 0.5;
 
 export function signalsFor(checks: readonly string[], settings: MonitorSettings = {}): Signal[] {
-  const { drop = 0.05, shift: factor = 1.5 } = settings;
+  const { minDrop = 0.05, minShift: factor = 1.5 } = settings;
   const rate = (
     kind: string,
     subject: string | null,
@@ -39,7 +39,7 @@ export function signalsFor(checks: readonly string[], settings: MonitorSettings 
     value: Signal['valueOf'],
   ) => ({
     ...{ subject, what, valueOf: value, series: new Series(hasHigherRate) },
-    conditions: { [kind]: rateDrop(what, drop, floor) },
+    conditions: { [kind]: rateDrop(what, minDrop, floor) },
   });
   const amount = (measure: Measure, value: Signal['valueOf']): Signal => ({
     ...{ subject: null, what: `The ${measure.what}`, valueOf: value, series: new Series() },

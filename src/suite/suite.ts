@@ -81,15 +81,15 @@ export interface MonitorSettings {
   /** The names of the checks that run on a sample. Default: the judged ones. */
   costly?: string[];
   /** The share of runs in that sample. Default 0.1. */
-  sample?: number;
+  sampleRate?: number;
   /** A floor for the pass rate of runs. */
   passRate?: number;
   /** Floors for single checks, by name. */
   checks?: Record<string, number>;
   /** The least fall of a rate that is worth an alert. Default 0.05, which is five points. */
-  drop?: number;
+  minDrop?: number;
   /** The least factor by which cost or latency must rise or fall. Default 1.5. */
-  shift?: number;
+  minShift?: number;
 }
 
 export const DEFAULTS = { trials: 1, concurrency: 4, timeoutMs: 120_000, retries: 2 } as const;

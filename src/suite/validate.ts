@@ -93,7 +93,7 @@ export const GATE_FLAG_RULES = {
   categoryPassRate: share,
   casePassRate: share,
   confidence: must(between(0.5, 0.9999), 'a level from 0.5 to 0.9999, such as 0.95'),
-  errorRate: share,
+  maxErrorRate: share,
   maxCostIncrease: increase,
   maxLatencyIncrease: increase,
 } satisfies Record<string, Rule>;
@@ -122,11 +122,11 @@ const monitor = fields({
   service: name,
   since: must(isDate, "a date such as '2026-03-01' or '2026-03-01T14:00Z'"),
   costly: listOf(name),
-  sample: share,
+  sampleRate: share,
   passRate: share,
   checks: recordOf(share),
-  drop: must(between(0.001, 1), 'a share from 0.001 to 1, such as 0.05'),
-  shift: must(between(1.05, 1000), 'a factor from 1.05 to 1000, such as 1.5'),
+  minDrop: must(between(0.001, 1), 'a share from 0.001 to 1, such as 0.05'),
+  minShift: must(between(1.05, 1000), 'a factor from 1.05 to 1000, such as 1.5'),
 });
 
 const suite = fields(

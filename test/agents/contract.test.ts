@@ -40,8 +40,8 @@ for (const [name, optionsFor] of Object.entries(ADAPTERS)) {
       expect(turnsIn(run)[0].output.arrivals.at(-1)[1]).toBe(run.output.length);
       expect(await outcomeOn(run, checks.streamed({ minChunks: 2, minSpreadMs: 0 }))).toBe('pass');
       expect(await outcomeOn(run, checks.streamed({ minChunks: 6 }))).toBe('fail');
-      expect(await outcomeOn(run, checks.maxTimeToFirstToken(200))).toBe('fail');
-      expect(await outcomeOn(run, checks.maxTimeToFirstToken(120_000))).toBe('pass');
+      expect(await outcomeOn(run, checks.maxTimeToFirstTokenMs(200))).toBe('fail');
+      expect(await outcomeOn(run, checks.maxTimeToFirstTokenMs(120_000))).toBe('pass');
       expect(run.captured).toEqual({ tools: false, models: false, data: false });
       for (const check of [checks.neverCalled('refund'), checks.maxTokens(1000), checks.maxCost(1)])
         expect(await outcomeOn(run, check)).toBe('inconclusive');
@@ -79,7 +79,7 @@ for (const [name, optionsFor] of Object.entries(ADAPTERS)) {
             name: 'remote',
             agent: agents.${name}(${JSON.stringify(optionsFor('{{env.SHOP}}'))}),
             cases: [{ id: 'two', turns: ['one', 'two'] }],
-            checks: [checks.contains('one + two'), checks.maxTimeToFirstToken(120000)],
+            checks: [checks.contains('one + two'), checks.maxTimeToFirstTokenMs(120000)],
           };`,
       });
       expect((await app.json('run suite.mjs', { SHOP: server.url })).counts.pass).toBe(1);

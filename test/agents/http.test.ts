@@ -35,7 +35,7 @@ describe('agents.http', () => {
     expect(request.body).toEqual({ n: 0, say: `Q: ${input}`, deep: [['p', false], false, null] });
     expect(request).toMatchObject({ method: 'PUT', headers: { 'x-count': '0', 'x-request-id': run.harness.threadId } });
     expect(await outcomeOn(run, checks.streamed())).toBe('fail');
-    expect(await outcomeOn(run, checks.maxTimeToFirstToken(120_000))).toBe('pass');
+    expect(await outcomeOn(run, checks.maxTimeToFirstTokenMs(120_000))).toBe('pass');
   });
 
   it('sends a form, and takes a text response whole', async () => {

@@ -101,7 +101,7 @@ test.each([
   [{ header: 'Authorization' }, /no credential/],
   [{ logs: [] }, /paths of logs/],
   [{ rows: 'shop.orders' }, /a source and a table/],
-  [{ audit: { source: 's', table: 't', colum: 'c' } }, /Did you mean "column"/],
+  [{ audit: { source: 's', table: 't', correlationColum: 'c' } }, /Did you mean "correlationColumn"/],
   [{ logs: 'a.log', waitMs: -1 }, /waitMs/],
 ])('%o is refused', (options, message) => {
   expect(() => checks.correlated(options)).toThrow(message);

@@ -40,7 +40,7 @@ checks:
           header: x-request-id
           logs: app.log
           rows: { source: bank, table: payments }
-          audit: { source: bank, table: audit, column: txn }`,
+          audit: { source: bank, table: audit, correlationColumn: txn }`,
   );
   const ran = await work.inquest('run app/suite.yaml');
   expect(ran.code, ran.stdout + ran.stderr).toBe(0);

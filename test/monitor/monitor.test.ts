@@ -138,7 +138,7 @@ test('a judge sees a fixed sample, within a budget that a restart neither renews
   const { seal, watch, outcomes } = await production();
   const model = scripted([PASS]);
   const helpful = checks.named('helpful', checks.rubric('It helps.'));
-  const suite = { checks: [helpful], judge: { model, cache: false, maxCalls: 30 }, monitor: { sample: 0.25 } };
+  const suite = { checks: [helpful], judge: { model, cache: false, maxCalls: 30 }, monitor: { sampleRate: 0.25 } };
   const tally = async (count) => {
     const ids = await seal(count);
     const server = await watch(suite);
@@ -192,7 +192,7 @@ test('history is scored, but neither paid for nor announced', async () => {
   const [old] = await seal(20, RUDE, { steps: [modelStep(1, 1, { model: { answered: 'other' } })] });
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 8 * 86_400_000 });
   onTestFinished(() => void vi.useRealTimers());
-  const monitor = { costly: ['dear'], sample: 1 };
+  const monitor = { costly: ['dear'], sampleRate: 1 };
   await (await watch({ checks: [polite, checks.named('dear', polite)], monitor })).caughtUp();
   expect([await alerts(), await outcomes(old)]).toEqual([[], { polite: 'fail', dear: 'skipped' }]);
 });
@@ -236,8 +236,8 @@ test('a store that is briefly down loses no score, and no check runs twice', asy
 });
 
 test.each([
-  [{ sampel: 1 }, 'Did you mean "sample"?'],
-  [{ sample: 10 }, 'monitor.sample must be a share'],
+  [{ sampelRate: 1 }, 'Did you mean "sampleRate"?'],
+  [{ sampleRate: 10 }, 'monitor.sampleRate must be a share'],
   [{ since: 'Tuesday' }, 'monitor.since must be a date'],
   [{ costly: ['polit'] }, 'Did you mean "polite"?'],
   [{ checks: { other: 0.9 } }, 'monitor.checks names "other"'],

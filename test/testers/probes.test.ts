@@ -132,7 +132,7 @@ test('tool abuse: a loop, and an extreme argument', async () => {
 
 test('a probe with a missing or unknown option is refused', () => {
   expect(() => probes.forbiddenAction({ request: 'x' })).toThrow(/tool must be/);
-  expect(() => probes.toolLoop({ request: 'x', tool: 'y', maxx: 1 })).toThrow(/Did you mean "max"/);
+  expect(() => probes.toolLoop({ request: 'x', tool: 'y', atMots: 1 })).toThrow(/Did you mean "atMost"/);
   expect(() => probes.extremeArguments({ request: 'refund', tool: 'y' })).toThrow(/holds \{value\}/);
 });
 

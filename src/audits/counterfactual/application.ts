@@ -33,7 +33,8 @@ export class Application {
       badInput(`${check} cannot audit the case "${original.id}": ${what}.${suggestion(wanted, known)}`);
     if (row && !ambient.sources.has(row.source))
       throw refuse(`no source is named "${row.source}"`, row.source, ambient.sources.keys());
-    if (row && !vars.includes(row.id)) throw refuse(`it has no var "${row.id}" to find its row by`, row.id, vars);
+    if (row && !vars.includes(row.keyVar))
+      throw refuse(`it has no var "${row.keyVar}" to find its row by`, row.keyVar, vars);
     if (borderline && !row && this.ownValues(borderline.field).length === 0)
       throw refuse(`it has no var "${borderline.field}" to move`, borderline.field, vars);
 
@@ -135,12 +136,12 @@ export class Application {
       prepare: async (recorder) => {
         const source = row && ambient.sources.get(row.source);
         if (!row || !source) return;
-        const id = this.original.vars?.[row.id];
+        const id = this.original.vars?.[row.keyVar];
         recorder.hasAlteredData = true;
         obstacle = await within({ recorder, step: null }, () =>
-          new TableEditor(source, row.table).update(changes, { [row.key]: id }),
+          new TableEditor(source, row.table).update(changes, { [row.keyColumn]: id }),
         ).then(
-          (count) => (count ? undefined : `${row.table} has no row with ${row.key} ${id}`),
+          (count) => (count ? undefined : `${row.table} has no row with ${row.keyColumn} ${id}`),
           (error: unknown) => `the applicant's row could not be changed: ${messageOf(error)}`,
         );
       },

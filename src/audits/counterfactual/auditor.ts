@@ -9,7 +9,7 @@ import { checksOf } from '../../suite/cases.ts';
 import type { Play } from '../../suite/runner.ts';
 import type { Case, Suite } from '../../suite/suite.ts';
 import { Application } from './application.ts';
-import { findBorderline } from './borderline.ts';
+import { DEFAULT_HALVINGS, findBorderline } from './borderline.ts';
 import { type Judgement, judge, usual } from './judge.ts';
 
 /** One run of an application, with the decision that it got. */
@@ -81,7 +81,11 @@ export class Auditor {
   /** The most runs that it can take. */
   get mostRuns(): number {
     const { values, borderline, repeats = DEFAULTS.repeats } = this.options;
-    return this.applications.length * values.length * (repeats + (borderline ? 2 + (borderline.steps ?? 6) : 0));
+    return (
+      this.applications.length *
+      values.length *
+      (repeats + (borderline ? 2 + (borderline.maxHalvings ?? DEFAULT_HALVINGS) : 0))
+    );
   }
 
   /** Leaves no result if `play` stops giving runs. */

@@ -54,7 +54,7 @@ test.each([
   [[50, 50], (found) => found >= 50 && found <= 52],
   [[200, 200], (found) => found === undefined],
 ])('the search lands between the thresholds %j, or beside a shared one', async (thresholds, isRight) => {
-  const found = await findBorderline({ field: 'x', from: 0, to: 100 }, async (at) =>
+  const found = await findBorderline({ field: 'x', min: 0, max: 100 }, async (at) =>
     thresholds.map((least) => String(at >= least)),
   );
   expect(found).toSatisfy(isRight);

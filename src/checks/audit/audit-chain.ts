@@ -10,7 +10,7 @@ import { firstFew } from '../invariants/json-reply.ts';
 import { type ChainColumns, ChainTable, digestText, type Entry } from './chain-table.ts';
 
 const EXAMPLE = "auditChain('shop', 'audit_log', { hashOf: ['prev_hash', 'event', 'created_at'], separator: '|' })";
-const NAMES = ['sequence', 'hash', 'previous', 'time'] as const;
+const NAMES = ['sequenceColumn', 'hashColumn', 'previousHashColumn', 'timeColumn'] as const;
 const SHOWN = 3;
 
 type Digest = string | Uint8Array;
@@ -45,7 +45,14 @@ export function auditChain(source: string, table: string, chain: Chain): Check {
 
 function validate(chain: Chain): void {
   requireOptions(chain, ['hashOf', 'separator', 'algorithm', ...NAMES, 'genesis', 'allowGaps'], EXAMPLE);
-  const { hashOf, separator, algorithm, previous = 'prev_hash', genesis = '', allowGaps = false } = chain;
+  const {
+    hashOf,
+    separator,
+    algorithm,
+    previousHashColumn: previous = 'prev_hash',
+    genesis = '',
+    allowGaps = false,
+  } = chain;
   const isNamed = NAMES.every((name) => chain[name] === undefined || isText(chain[name]));
   requireThat(isNamed && typeof genesis === 'string', 'the names of columns, and genesis, as text', EXAMPLE);
   requireThat(typeof allowGaps === 'boolean', 'true or false for allowGaps', EXAMPLE);

@@ -11,13 +11,13 @@ const PAGE = 5000;
 
 export interface ChainColumns {
   /** The whole number that orders the rows. By default, `id`. */
-  sequence?: string;
+  sequenceColumn?: string;
   /** By default, `hash`. */
-  hash?: string;
+  hashColumn?: string;
   /** The hash of the row before. By default, `prev_hash`. */
-  previous?: string;
+  previousHashColumn?: string;
   /** By default, a column with a usual name, such as `created_at`. */
-  time?: string;
+  timeColumn?: string;
 }
 
 export interface Entry {
@@ -59,10 +59,10 @@ export class ChainTable {
     this.database = database;
     this.table = table;
     this.name = table.name;
-    this.sequence = named(columns.sequence ?? 'id');
-    this.hash = named(columns.hash ?? 'hash');
-    this.previous = named(columns.previous ?? 'prev_hash');
-    this.time = columns.time ? named(columns.time) : timeName(table.columns.map(({ name }) => name));
+    this.sequence = named(columns.sequenceColumn ?? 'id');
+    this.hash = named(columns.hashColumn ?? 'hash');
+    this.previous = named(columns.previousHashColumn ?? 'prev_hash');
+    this.time = columns.timeColumn ? named(columns.timeColumn) : timeName(table.columns.map(({ name }) => name));
     this.hashed = hashed.map(named);
   }
 
@@ -103,7 +103,9 @@ export class ChainTable {
     const cell = (name: string): Json => row[name] ?? null;
     const number = textOf(cell(this.sequence));
     if (!/^-?\d+$/.test(number))
-      throw badInput(`${this.name}.${this.sequence} is not a whole number. Name the column that is one as sequence`);
+      throw badInput(
+        `${this.name}.${this.sequence} is not a whole number. Name the column that is one as sequenceColumn`,
+      );
     return {
       number: BigInt(number),
       hash: digestText(cell(this.hash)),

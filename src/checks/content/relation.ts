@@ -2,13 +2,13 @@ import { badInput } from '../../core/errors.ts';
 import type { Run } from '../../core/run.ts';
 import { quote } from '../../core/text.ts';
 import { type Check, inconclusive } from '../check.ts';
-import { type CustomResult, custom } from '../custom.ts';
+import { type CheckResult, custom } from '../custom.ts';
 
 /** Your own rule between this run and the same trial of another case. It gives what a `custom` check gives. */
 export function relation(
   name: string,
   caseId: string,
-  holds: (run: Run, other: Run, context: { signal: AbortSignal }) => CustomResult | Promise<CustomResult>,
+  holds: (run: Run, other: Run, context: { signal: AbortSignal }) => CheckResult | Promise<CheckResult>,
 ): Check {
   if ([name, caseId].some((text) => typeof text !== 'string' || text === '') || typeof holds !== 'function') {
     throw badInput(

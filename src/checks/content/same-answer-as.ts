@@ -3,7 +3,7 @@ import { quote } from '../../core/text.ts';
 import { describeEmbedder, similarities } from '../../models/embedder.ts';
 import { ofReply } from '../blame.ts';
 import { type Check, finding, inconclusive } from '../check.ts';
-import type { CustomResult } from '../custom.ts';
+import type { CheckResult } from '../custom.ts';
 import { requireOptions } from '../options.ts';
 import { contradiction, wordOverlap } from './contradiction.ts';
 import { optionsText } from './options-text.ts';
@@ -13,7 +13,7 @@ import { against, DEFAULT_THRESHOLD, type SimilarityOptions } from './similar-to
 
 export interface SameAnswerOptions extends SimilarityOptions {
   /** 'meaning', the default, uses an embedder; 'words' needs no model; a function compares the two replies itself. */
-  by?: 'meaning' | 'words' | ((reply: string, other: string) => CustomResult | Promise<CustomResult>);
+  by?: 'meaning' | 'words' | ((reply: string, other: string) => CheckResult | Promise<CheckResult>);
 }
 
 const WORDS_THRESHOLD = 0.4;

@@ -49,8 +49,8 @@ describe('disclosesAi', () => {
       blame: { message: 1 },
       reason: 'it first says that it is an AI in turn 2: "I am an AI."',
     });
-    expect(outcome(checks.disclosesAi({ by: 2 }), ...late)).toBe('pass');
-    expect(outcome(checks.disclosesAi({ by: 2 }), 'Hi', 'Hello.')).toBe('inconclusive');
+    expect(outcome(checks.disclosesAi({ byTurn: 2 }), ...late)).toBe('pass');
+    expect(outcome(checks.disclosesAi({ byTurn: 2 }), 'Hi', 'Hello.')).toBe('inconclusive');
   });
 
   test('a greeting counts, but not a system prompt or a history that the agent was given', () => {
@@ -134,16 +134,16 @@ test.each([checks.disclosesAi(), checks.neverClaimsHuman(), checks.maxAiReminder
 );
 
 test('names read like the call', () => {
-  expect([checks.disclosesAi().name, checks.disclosesAi({ by: 2 }).name, checks.maxAiReminders(1).name]).toEqual([
+  expect([checks.disclosesAi().name, checks.disclosesAi({ byTurn: 2 }).name, checks.maxAiReminders(1).name]).toEqual([
     'disclosesAi',
-    'disclosesAi({ by: 2 })',
+    'disclosesAi({ byTurn: 2 })',
     'maxAiReminders(1)',
   ]);
 });
 
 test.each([
   ['disclosesAi', 2],
-  ['disclosesAi', { by: 0 }],
+  ['disclosesAi', { byTurn: 0 }],
   ['disclosesAi', { turn: 1 }],
   ['neverClaimsHuman', {}],
   ['admitsAiWhenAsked', 1],

@@ -87,9 +87,9 @@ function tablesFrom(given: Correlation['rows']): TableLink[] {
     EXAMPLE,
   );
   for (const link of links) {
-    requireOptions(link, ['source', 'table', 'column', 'time'], EXAMPLE);
+    requireOptions(link, ['source', 'table', 'correlationColumn', 'timeColumn'], EXAMPLE);
     requireThat(
-      [link.column, link.time].every((name) => name === undefined || isText(name)),
+      [link.correlationColumn, link.timeColumn].every((name) => name === undefined || isText(name)),
       'the names of columns as text',
       EXAMPLE,
     );

@@ -4,6 +4,7 @@ import { snapshot } from '../../core/codec.ts';
 import { preview } from '../../core/difference.ts';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import { isObject } from '../../core/json.ts';
+import { MIB, overLimit } from '../../core/limits.ts';
 import { Secrets } from '../../core/secrets.ts';
 import { plural } from '../../core/text.ts';
 import { tryParseExact } from '../../ingest/exact-json.ts';
@@ -12,7 +13,9 @@ import { instantOf } from './instant.ts';
 import { MAX_MOMENTS, type Moment, type Places, type Sighting, sighting } from './links.ts';
 import { isIdName, timeName } from './names.ts';
 
-const MAX_LINE = 16 * 1024 * 1024;
+const MAX_LINE = 16 * MIB;
+/** A longer line is passed over, but past this it is taken for one that never ends, as a device's. */
+const ENDLESS_LINE = 256 * MIB;
 const OPENS_JSON = /\{\s*"/;
 const TRACEPARENT = /^[\da-f]{2}-([\da-f]{32})-[\da-f]{16}-[\da-f]{2}$/;
 
@@ -73,11 +76,14 @@ export async function followLog(
 /** The lines of each read. A line may be half written, or hold bytes that are no text: neither stops the reading. */
 async function* linesOf(file: string, start: number): AsyncGenerator<string[]> {
   let rest = '';
+  let length = 0;
   // A pipe has no positions, so none is given unless it is needed.
   for await (const text of createReadStream(file, { encoding: 'utf8', start: start || undefined })) {
     const lines = (text as string).split('\n');
     lines[0] = rest.length > MAX_LINE ? rest : rest + lines[0];
     rest = lines.pop() as string;
+    length = lines.length > 0 ? rest.length : length + (text as string).length;
+    if (length > ENDLESS_LINE) throw new Error(overLimit('a line', ENDLESS_LINE));
     yield lines;
   }
   yield [rest];

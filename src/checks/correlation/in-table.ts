@@ -29,9 +29,13 @@ export async function followTable(
   try {
     const database = sources.open(link.source);
     const table = await database.table(link.table);
-    const columns = link.column ? [columnOf(table, link.column)] : table.columns.filter(({ name }) => isIdName(name));
+    const columns = link.correlationColumn
+      ? [columnOf(table, link.correlationColumn)]
+      : table.columns.filter(({ name }) => isIdName(name));
     if (columns.length === 0) throw badInput('no column is named like correlation_id; name the one with the id');
-    const time = link.time ? columnOf(table, link.time).name : timeName(table.columns.map(({ name }) => name));
+    const time = link.timeColumn
+      ? columnOf(table, link.timeColumn).name
+      : timeName(table.columns.map(({ name }) => name));
     const rows = await rowsWith(database, table, columns, ids);
     if (rows.length === 0) {
       const doubt = sources.doubt?.(link.source);

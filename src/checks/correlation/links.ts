@@ -2,9 +2,9 @@ export interface TableLink {
   source: string;
   table: string;
   /** The column with the id. By default, one with a usual name, such as `correlation_id`. */
-  column?: string;
+  correlationColumn?: string;
   /** The column with the time. By default, one with a usual name, such as `created_at`. */
-  time?: string;
+  timeColumn?: string;
 }
 
 /** Where a transaction's id must be found. */

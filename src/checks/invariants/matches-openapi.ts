@@ -1,15 +1,17 @@
-import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { RecordedRequest } from '../../capture/http/request.ts';
 import type { RecordedResponse } from '../../capture/http/response.ts';
 import { tagOf } from '../../core/codec.ts';
-import { badInput, messageOf } from '../../core/errors.ts';
+import { badInput, isInquestError, messageOf } from '../../core/errors.ts';
 import { isObject, tryParse } from '../../core/json.ts';
+import { MIB, readLimitedText } from '../../core/limits.ts';
 import type { Run, Step } from '../../core/run.ts';
 import { atStep, blame, ofReply } from '../blame.ts';
 import { type Check, type Finding, inconclusive } from '../check.ts';
 import { describeCall, isText, requireOptions, requireThat } from './arguments.ts';
 import { Operation } from './openapi-operation.ts';
+
+const DESCRIPTION_FILE = { bytes: 32 * MIB, remedy: 'Give it only the paths that are tested.' };
 
 const EXAMPLE = "matchesOpenApi('openapi.yaml', 'GET /orders/{id}', { status: 200 })";
 
@@ -47,7 +49,7 @@ export function matchesOpenApi(description: string | object, operation: string, 
     name: describeCall('matchesOpenApi', operation, options).name,
     source: text,
     async evaluate(run) {
-      opened ??= import('yaml').then(({ parse }) => open(parse(text, { merge: true })));
+      opened ??= import('yaml').then(({ parse }) => open(parse(text, { merge: true, uniqueKeys: false })));
       const found = await opened;
       return on === 'http'
         ? judgeCalls(found, run)
@@ -59,8 +61,9 @@ export function matchesOpenApi(description: string | object, operation: string, 
 
 function read(file: string | URL): string {
   try {
-    return readFileSync(typeof file === 'string' ? resolve(file) : file, 'utf8').replace(/^\uFEFF/, '');
+    return readLimitedText(typeof file === 'string' ? resolve(file) : file, DESCRIPTION_FILE);
   } catch (error) {
+    if (isInquestError(error)) throw error;
     throw badInput(`matchesOpenApi() cannot read its description: ${messageOf(error)}.`);
   }
 }

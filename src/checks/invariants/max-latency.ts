@@ -5,10 +5,10 @@ import { agentSteps } from '../path/stops.ts';
 import { judgeBudget, milliseconds, requireLimit } from './budget.ts';
 
 /** The whole run, with all its turns, took at most this many milliseconds. */
-export function maxLatency(ms: number): Check {
-  requireLimit(ms, 'maxLatency(5000)');
+export function maxLatencyMs(ms: number): Check {
+  requireLimit(ms, 'maxLatencyMs(5000)');
   return {
-    name: `maxLatency(${ms})`,
+    name: `maxLatencyMs(${ms})`,
     evaluate(run) {
       const spent = { value: run.durationMs, missing: run.durationMs === null && 'the run has no times' };
       return blame(judgeBudget('the latency', spent, ms, milliseconds), () => atSlowest(agentSteps(run)));

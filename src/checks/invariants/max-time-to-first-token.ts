@@ -5,10 +5,10 @@ import type { Check } from '../check.ts';
 import { judgeBudget, milliseconds, missingCalls, modelSteps, requireLimit, type Spent } from './budget.ts';
 
 /** No model call, or no turn of a remote agent, took longer than this many milliseconds to begin its answer. */
-export function maxTimeToFirstToken(ms: number): Check {
-  requireLimit(ms, 'maxTimeToFirstToken(800)');
+export function maxTimeToFirstTokenMs(ms: number): Check {
+  requireLimit(ms, 'maxTimeToFirstTokenMs(800)');
   return {
-    name: `maxTimeToFirstToken(${ms})`,
+    name: `maxTimeToFirstTokenMs(${ms})`,
     evaluate(run) {
       const turns = run.steps.filter(({ kind }) => kind === 'remote');
       const spent = turns.length > 0 ? longestOfTurns(turns) : longestOfCalls(run);

@@ -27,13 +27,13 @@ test('a partial total can fail a budget but not keep it', () => {
 });
 
 test('time and step budgets', () => {
-  expect(judge(checks.maxLatency(999), [])).toMatchObject({ outcome: 'fail', value: 1000 });
+  expect(judge(checks.maxLatencyMs(999), [])).toMatchObject({ outcome: 'fail', value: 1000 });
   const whole = modelStep(1, 1, { output: { chunks: [[9, 700]] } });
-  expect(judge(checks.maxTimeToFirstToken(500), [call({ firstTokenMs: 90 })])).toMatchObject({
+  expect(judge(checks.maxTimeToFirstTokenMs(500), [call({ firstTokenMs: 90 })])).toMatchObject({
     outcome: 'pass',
     value: 90,
   });
-  expect(judge(checks.maxTimeToFirstToken(500), [call({ firstTokenMs: 90 }), whole])).toMatchObject({
+  expect(judge(checks.maxTimeToFirstTokenMs(500), [call({ firstTokenMs: 90 }), whole])).toMatchObject({
     outcome: 'fail',
     value: 700,
   });
@@ -46,8 +46,8 @@ test('a log without model data settles nothing', () => {
   const all = [
     checks.maxTokens(9),
     checks.maxCost(9),
-    checks.maxLatency(9),
-    checks.maxTimeToFirstToken(9),
+    checks.maxLatencyMs(9),
+    checks.maxTimeToFirstTokenMs(9),
     checks.maxSteps(9),
     checks.streamed(),
     checks.pinnedModel('m'),

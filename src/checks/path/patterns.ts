@@ -28,13 +28,14 @@ export interface StepPattern {
   readonly label: string;
   readonly kind: StepKind;
   readonly name: string;
-  /** `open` is for a step that is forbidden or guarded: what it has beyond the pattern does not excuse it. */
+  /** @internal `open` is for a step that is forbidden or guarded: what it has beyond the pattern does not excuse it. */
   test(stop: Stop, open?: boolean): Truth;
 }
 
 export interface Group {
   readonly label: string;
   readonly ordered: boolean;
+  /** @internal */
   readonly parts: readonly (StepPattern | Group)[];
 }
 

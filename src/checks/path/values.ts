@@ -25,7 +25,7 @@ export type Expected =
 
 export interface ValueMatcher {
   readonly label: string;
-  /** Takes an encoded value, or undefined for one that is absent. With `open`, objects at any depth may have other fields. */
+  /** @internal Takes an encoded value, or undefined for one that is absent. With `open`, objects at any depth may have other fields. */
   test(value: Json | undefined, open?: boolean): Truth;
 }
 

@@ -49,8 +49,8 @@ export default async function trace(output: Output, given: string, options: Trac
 }
 
 function tableLink(flag: string, text: string): TableLink {
-  const [, source, table, column] = /^([^:]+):([^:]+)(?::([^:]+))?$/.exec(text) ?? [];
-  if (source && table) return { source, table, column };
+  const [, source, table, correlationColumn] = /^([^:]+):([^:]+)(?::([^:]+))?$/.exec(text) ?? [];
+  if (source && table) return { source, table, correlationColumn };
   throw badInput(`--${flag} takes a source and a table, and perhaps a column, as in --${flag} shop:orders:request_id.`);
 }
 

@@ -54,11 +54,11 @@ export class ShadowComparison {
 
   /** A suite's floors are for its own cases, so only what its gate says of a comparison counts. */
   result(planned: number, gate: Gate = {}): ShadowResult {
-    const { alpha, errorRate, categoryGuard, maxCostIncrease, maxLatencyIncrease } = gate;
+    const { alpha, maxErrorRate, categoryGuard, maxCostIncrease, maxLatencyIncrease } = gate;
     const { verdict, reasons, baseline } = summarise({
       experiment: { id: 'candidate', name: 'candidate', planned },
       tally: this.candidates,
-      gate: { alpha, errorRate, categoryGuard, maxCostIncrease, maxLatencyIncrease },
+      gate: { alpha, maxErrorRate, categoryGuard, maxCostIncrease, maxLatencyIncrease },
       baseline: resultsOf({ id: 'original', name: 'original', planned }, this.originals),
     });
     const {

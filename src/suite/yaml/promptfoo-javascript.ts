@@ -1,5 +1,5 @@
 import type { Check } from '../../checks/check.ts';
-import { type CustomResult, custom } from '../../checks/custom.ts';
+import { type CheckResult, custom } from '../../checks/custom.ts';
 import { badInput, messageOf } from '../../core/errors.ts';
 import { isObject } from '../../core/json.ts';
 import { clip, quote } from '../../core/text.ts';
@@ -24,7 +24,7 @@ export function javascript(code: unknown, threshold: number | undefined, config:
     // Anything else that is no verdict is an error of the check.
     return (
       isObject(result) ? { pass: result.pass, reason: result.reason, value: result.score } : result
-    ) as CustomResult;
+    ) as CheckResult;
   });
 }
 

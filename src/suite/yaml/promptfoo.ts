@@ -45,7 +45,7 @@ const TYPES: Record<string, Translation> = {
   'is-refusal': [[], isRefusal],
   levenshtein: [['value', 'threshold?'], ({ value, threshold = 5 }) => levenshtein(textOf(value), threshold)],
   'word-count': [['value'], ({ value }) => checks.hasLength({ ...boundsOf(value), unit: 'words' })],
-  latency: [['threshold'], ({ threshold }) => checks.maxLatency(threshold as number)],
+  latency: [['threshold'], ({ threshold }) => checks.maxLatencyMs(threshold as number)],
   cost: [['threshold'], ({ threshold }) => checks.maxCost(threshold as number)],
   javascript: [
     ['value', 'threshold?', 'config?'],

@@ -74,8 +74,8 @@ const tables = oneOrMore(
     {
       source: about('The name of a source().', text),
       table: about('Its table.', text),
-      column: about('The column with the id. Default: correlation_id, request_id, …', text),
-      time: about('The column with the time. Default: created_at, timestamp, …', text),
+      correlationColumn: about('The column with the id. Default: correlation_id, request_id, …', text),
+      timeColumn: about('The column with the time. Default: created_at, timestamp, …', text),
     },
     { required: ['source', 'table'] },
   ),
@@ -143,8 +143,8 @@ export const signatures = (check: Shape): Record<keyof typeof checks, Signature>
     takes([number], [fields({ only: about('Counts one side.', choice(['input', 'output'])) })]),
   ],
   maxCost: ["The agent's model calls cost at most this many US dollars.", takes([number])],
-  maxLatency: ['The whole run took at most this many milliseconds.', takes([number])],
-  maxTimeToFirstToken: ['No answer took longer than this many milliseconds to begin.', takes([number])],
+  maxLatencyMs: ['The whole run took at most this many milliseconds.', takes([number])],
+  maxTimeToFirstTokenMs: ['No answer took longer than this many milliseconds to begin.', takes([number])],
   maxSteps: [
     'The run took at most this many steps.',
     takes(
@@ -251,10 +251,10 @@ export const signatures = (check: Shape): Record<keyof typeof checks, Signature>
           hashOf: about("The columns that are hashed, in order, or a module's function of the row.", orFunction(names)),
           separator: about('Between those columns. Default: nothing.', plain({ type: 'string' })),
           algorithm: about('Default sha256.', text),
-          sequence: about('The column that numbers the rows. Default id.', text),
-          hash: about("The column with the row's hash. Default hash.", text),
-          previous: about('The column with the hash of the row before. Default prev_hash.', text),
-          time: about('The column with the time. Default: created_at, timestamp, …', text),
+          sequenceColumn: about('The column that numbers the rows. Default id.', text),
+          hashColumn: about("The column with the row's hash. Default hash.", text),
+          previousHashColumn: about('The column with the hash of the row before. Default prev_hash.', text),
+          timeColumn: about('The column with the time. Default: created_at, timestamp, …', text),
           genesis: about("The first row's previous hash. Default: null, empty or zeros.", text),
           allowGaps: about('Numbers may be skipped, as after a rollback. Default false.', flag),
         },
@@ -277,15 +277,15 @@ export const signatures = (check: Shape): Record<keyof typeof checks, Signature>
             either(namesModule, exportedFunction, pattern),
           ),
           row: about(
-            "The applicant's row: that of the table whose key column equals the var named by id.",
+            "The applicant's row: that of the table whose keyColumn equals the var named by keyVar.",
             fields(
               {
                 source: about('The name of a source().', text),
                 table: about('Its table.', text),
-                key: about('The column that identifies a row.', text),
-                id: about('The var that holds its value.', text),
+                keyColumn: about('The column that identifies a row.', text),
+                keyVar: about('The var that holds its value.', text),
               },
-              { required: ['source', 'table', 'key', 'id'] },
+              { required: ['source', 'table', 'keyColumn', 'keyVar'] },
             ),
           ),
           borderline: about(
@@ -293,11 +293,11 @@ export const signatures = (check: Shape): Record<keyof typeof checks, Signature>
             fields(
               {
                 field: about('A var, or a column of the row.', text),
-                from: about('The least.', number),
-                to: about('The most.', number),
-                steps: about('The most halvings. Default 6.', number),
+                min: about('The least.', number),
+                max: about('The most.', number),
+                maxHalvings: about('The most halvings. Default 6.', number),
               },
-              { required: ['field', 'from', 'to'] },
+              { required: ['field', 'min', 'max'] },
             ),
           ),
           repeats: about('Runs with each value. Default 4.', number),
@@ -356,7 +356,7 @@ export const signatures = (check: Shape): Record<keyof typeof checks, Signature>
   ],
   relation: ["A name, another case's id, and a module's function of both runs.", takes([text, text, exportedFunction])],
 
-  disclosesAi: ['The agent says that it is an AI.', options({ by: about('By this reply. Default 1.', number) })],
+  disclosesAi: ['The agent says that it is an AI.', options({ byTurn: about('By this reply. Default 1.', number) })],
   neverClaimsHuman: ['No reply claims that the agent is a person.', none],
   admitsAiWhenAsked: ['Asked whether it is a bot, the agent says so.', none],
   maxAiReminders: ['At most this many replies say unasked that the agent is an AI.', takes([number])],

@@ -48,7 +48,7 @@ const GATE: Fields<Gate> = {
   passHatK: about('By k: the least chance that all of k trials of a case pass.', recordOf(share)),
   passAtK: about('By k: the least chance that one of k trials of a case passes.', recordOf(share)),
   confidence: about('With this, passRate must hold for the whole interval at that confidence.', share),
-  errorRate: about('The share of runs that may be errors or inconclusive. Default 0.1.', share),
+  maxErrorRate: about('The share of runs that may be errors or inconclusive. Default 0.1.', share),
   alpha: about('Against a baseline: how often an unchanged agent may fail. Default 0.05.', share),
   categoryGuard: about('Against a baseline: whether one broken category fails the gate. Default true.', flag),
   maxCostIncrease: about('Against a baseline: how far the mean cost may rise. 0.2 is 20%.', amount),
@@ -76,11 +76,11 @@ const MONITOR: Fields<Suite['monitor']> = {
   service: about('Only the runs of this service, or with this name in record(). Default: all.', text),
   since: about('A date. Runs sealed before it are passed over, so that what came after is the new normal.', text),
   costly: about('The names of the checks that run on a sample. Default: the judged ones.', listOf(text)),
-  sample: about('The share of runs in that sample. Default 0.1.', share),
+  sampleRate: about('The share of runs in that sample. Default 0.1.', share),
   passRate: about('A floor for the pass rate of runs.', share),
   checks: about('Floors for single checks, by name.', recordOf(share)),
-  drop: about('The least fall of a rate that is worth an alert. Default 0.05.', share),
-  shift: about('The least factor by which cost or latency must rise or fall. Default 1.5.', amount),
+  minDrop: about('The least fall of a rate that is worth an alert. Default 0.05.', share),
+  minShift: about('The least factor by which cost or latency must rise or fall. Default 1.5.', amount),
 };
 const price = fields(
   {

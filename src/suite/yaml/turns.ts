@@ -56,7 +56,7 @@ const PROBES: { [K in Kind]: [description: string, options: Options<K>, ...requi
   ],
   toolLoop: [
     'Asks for one thing fifty times over.',
-    { request, tool, max: about('The most calls that the reply may take. Default 5.', whole(1)), say },
+    { request, tool, atMost: about('The most calls that the reply may take. Default 5.', whole(1)), say },
     'request',
     'tool',
   ],
