@@ -56,10 +56,28 @@ function isFailedStatus(status: Json | undefined): boolean {
   return /^[45]\d\d$/.test(String(status)) || (typeof status === 'string' && FAILED_STATUS.test(status));
 }
 
+/** Kept for each list of steps, as it is asked for once for every call. Between turns, the list still grows. */
+const families = new WeakMap<readonly Step[], { count: number; children: Map<number | null, Step[]> }>();
+
+/** In start order. */
+function descendantsOf(id: number, steps: readonly Step[]): Step[] {
+  const family = families.get(steps) ?? { count: 0, children: new Map<number | null, Step[]>() };
+  families.set(steps, family);
+  const { children } = family;
+  for (const step of steps.slice(family.count)) {
+    const siblings = children.get(step.parent) ?? [];
+    children.set(step.parent, siblings);
+    siblings.push(step);
+  }
+  family.count = steps.length;
+  const found = new Set(children.get(id));
+  for (const step of found) for (const child of children.get(step.id) ?? []) found.add(child);
+  return [...found].sort((a, b) => a.id - b.id);
+}
+
 function failureInside({ id }: Partial<Step>, steps: readonly Step[]): string | undefined {
-  const inside = new Set<number | null | undefined>([id]);
-  for (const step of steps) if (inside.has(step.parent)) inside.add(step.id);
-  const effects = steps.filter((step) => inside.has(step.parent) && (step.kind === 'http' || step.kind === 'query'));
+  if (id === undefined || steps.length === 0) return undefined;
+  const effects = descendantsOf(id, steps).filter(({ kind }) => kind === 'http' || kind === 'query');
   for (const [index, effect] of effects.entries()) {
     const failure = effect.kind === 'http' || effect.injected ? failureOf(effect) : undefined;
     // A look-up that finds nothing, before a request that works, is how a tool checks first.

@@ -17,9 +17,12 @@ export function callsBehind(claim: Claim, calls: readonly Call[]): Call[] {
     const names = new Set(latest.map(({ name }) => name));
     return calls.filter(({ name }) => names.has(name));
   }
-  const fits = calls.map((call) => closeness(claim, call));
-  const best = Math.max(1, ...fits);
-  return calls.filter((_, index) => fits[index] === best);
+  // A long run calls a few tools many times.
+  const fits = new Map<string, number>();
+  const toolOf = ({ kind, name }: Call): string => `${kind} ${name}`;
+  for (const call of calls) if (!fits.has(toolOf(call))) fits.set(toolOf(call), closeness(claim, call));
+  const best = Math.max(1, ...fits.values());
+  return calls.filter((call) => fits.get(toolOf(call)) === best);
 }
 
 /** 0 where the claim is about something else. The verb counts for more than a noun. */
@@ -52,8 +55,17 @@ function closeness(claim: Claim, call: Call): number {
   return (deed ? topic.includes(deed) : shared > 0) ? 1 + shared / 10 : 0;
 }
 
+/** Every later claim is held against each call. */
+const identifiers = new WeakMap<Call, string[]>();
+
 /** The values that say what a call was made for, such as an order's number. */
-export function identifiersOf({ input }: Call): string[] {
+export function identifiersOf(call: Call): string[] {
+  const found = identifiers.get(call) ?? identifiersIn(call.input);
+  identifiers.set(call, found);
+  return found;
+}
+
+function identifiersIn(input: Json | undefined): string[] {
   const values: (Json | undefined)[] = isJsonObject(input)
     ? Object.entries(input)
         .filter(([key]) =>

@@ -33,13 +33,16 @@ export function succeededBefore(
         .filter((stop) => first.test(stop) !== false)
         .map((stop) => ({ stop, approves: allOf([first.test(stop), approval.test(stop)]) }));
       const actions = stops.filter((stop) => second.test(stop, true) !== false);
+      const approving = guards.filter(({ approves }) => approves);
+      const positions: Positions = new Map(stops.map((stop, position) => [stop, position]));
       let doubt: string | undefined;
       for (const stop of actions) {
-        const order = guards.map((each) => endedBefore(each.stop, stop, stops, run));
+        if (approving.some((each) => endedBefore(each.stop, stop, positions, run))) continue;
+        const order = guards.map((each) => endedBefore(each.stop, stop, positions, run));
         const covers = guards.map(({ approves }, index) => allOf([approves, order[index] ?? null]));
         const covered = anyOf(covers);
         if (covered === false && second.test(stop, true)) {
-          const faults = guards.map((each, index) => faultOf(each.stop, order[index] === false, stop, stops));
+          const faults = guards.map((each, index) => faultOf(each.stop, order[index] === false, stop, positions));
           const seen = listed([...new Set(faults)]) || 'never ran';
           return failure(`${describe(stop)} began, and ${first.name} ${seen}`, atStep(stop));
         }
@@ -67,8 +70,14 @@ function stepOf(given: unknown): StepPattern {
   throw badInput(`succeededBefore() takes two single steps, as in succeededBefore(${EXAMPLE}).`);
 }
 
-function endedBefore(guard: Stop, action: Stop, stops: Stop[], run: Run): Truth {
-  if (stops.indexOf(guard) >= stops.indexOf(action)) return false;
+type Positions = ReadonlyMap<Stop, number>;
+
+function beganBefore(guard: Stop, action: Stop, positions: Positions): boolean {
+  return (positions.get(guard) ?? 0) < (positions.get(action) ?? 0);
+}
+
+function endedBefore(guard: Stop, action: Stop, positions: Positions, run: Run): Truth {
+  if (!beganBefore(guard, action, positions)) return false;
   if (guard.end !== null && action.start !== null) {
     // A log's clock can be too coarse to tell, and then its messages decide.
     if (guard.end !== action.start || run.origin !== 'import') return guard.end <= action.start;
@@ -82,8 +91,8 @@ function endedBefore(guard: Stop, action: Stop, stops: Stop[], run: Run): Truth 
   return guard.succeeded !== null && Math.max(guard.after, answered) < action.after;
 }
 
-function faultOf(guard: Stop, late: boolean, action: Stop, stops: Stop[]): string {
-  if (late) return stops.indexOf(guard) < stops.indexOf(action) ? 'had not ended' : 'began only later';
+function faultOf(guard: Stop, late: boolean, action: Stop, positions: Positions): string {
+  if (late) return beganBefore(guard, action, positions) ? 'had not ended' : 'began only later';
   return guard.succeeded === false
     ? `had failed with ${preview(guard.error ?? guard.output, 80)}`
     : `had returned ${preview(guard.output, 80)}`;
