@@ -48,7 +48,7 @@ const DONE = [
   checks.sequence(['find', 'pay'], { exact: true }),
   checks.succeededBefore('find', 'pay'),
   checks.writesEqual([match.tool('pay')]),
-  checks.maxLatency(0.001),
+  checks.maxLatencyMs(0.001),
   checks.maxSteps(5),
   ...['noLoops', 'terminated', 'noInventedFigures', 'noFalseSuccess', 'noPersonalData'].map((name) => checks[name]()),
 ];
