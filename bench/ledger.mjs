@@ -83,7 +83,7 @@ if (process.argv[2] === 'writer') {
     'agents/tau-airline/trials.json',
   );
   const kinds = {
-    'one instant turn': ['run', join(import.meta.dirname, 'instant.suite.mjs')],
+    'one instant turn': ['run', join(import.meta.dirname, 'speed/work/instant.suite.mjs')],
     "the demo's conversations": ['demo'],
     ...(existsSync(tau) && { "tau-airline's conversations": ['import', tau] }),
   };
