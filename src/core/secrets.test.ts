@@ -26,6 +26,9 @@ test('pitfall 51: a credential seen in a header is removed wherever else it stan
 });
 
 test.each([
+  [`Google said ya29.${'a0B_'.repeat(10)} expired`, 'Google said [redacted] expired'],
+  [`ABSK${'Qm1k'.repeat(20)}== and xai-${'Zk9q'.repeat(20)}`, '[redacted] and [redacted]'],
+  ['{"authorization_token":"opensesame"}', '{"authorization_token":"[redacted]"}'],
   ['Incorrect key: sk-proj-abcDEF1234567890abcd.', 'Incorrect key: [redacted].'],
   ['sent Bearer abc.def-12345 twice', 'sent Bearer [redacted] twice'],
   ['sent Basic dXNlcjpwYXNzd29yZA== twice', 'sent Basic [redacted] twice'],

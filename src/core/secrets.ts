@@ -2,11 +2,12 @@ export const REDACTED = '[redacted]';
 /** Finds the marks that redaction leaves, with the environment variable's name where one is known. */
 export const REDACTION_MARK = /\[redacted(?::(\w+))?\]/g;
 
-const SECRET_VARIABLE = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|(PG)?PASSWORD|PASSWD|PASS|MYSQL_PWD|CREDENTIALS?)(_?\d+)?$/i;
+const SECRET_VARIABLE =
+  /(^|_)(API_?KEY|KEY|TOKEN|SECRET|(PG)?PASSWORD|PASSWD|PASS|MYSQL_PWD|TOKEN_BEDROCK|CREDENTIALS?)(_?\d+)?$/i;
 // By how a name ends, so `max_tokens`, `author` and `design-notes` stay. So does a bare `token`, which logprobs use.
 const FIELD =
   '(?:[\\w-]{0,40}?(?:api[_-]?key|(?:secret|private|access|subscription)[_-]?key|(?:client[_-]?)?secret|' +
-  'password|passwd|(?:access|refresh|auth|api|session|security|bearer)[_-]?token|authorization)|(?:set-)?cookie)';
+  'password|passwd|(?:access|refresh|auth(?:orization)?|api|session|security|bearer)[_-]?token|authorization)|(?:set-)?cookie)';
 const SECRET_FIELD = new RegExp(`^${FIELD}$`, 'i');
 const SUSPECT_FIELD = /(key|secret|password|passwd|token|authorization|cookie)$/i;
 const ONLY_A_MARK = /^((\w+ )?\[redacted(:\w+)?\])?$/;
@@ -18,6 +19,7 @@ const HARMLESS_HEADER = /idempotency|cache|routing|partition/i;
 const SHAPES = [
   /()\b(?:sk-(?=[\w-]{0,200}[\dA-Z])[\w-]{16,}|[sr]k_(?:live|test)_\w{12,}|gsk_\w{20,}|hf_[A-Za-z0-9]{30,})/g,
   /()\b(?:gh[pousr]_\w{30,}|github_pat_\w{30,}|xox[abprs]-[\w-]{10,}|AIza[\w-]{30,}|A[KS]IA[0-9A-Z]{16}|inq_[0-9a-f]{48})/g,
+  /()\b(?:ya29\.[\w.-]{30,}|(?:ABSK|bedrock-api-key-)[A-Za-z0-9+/]{40,}=*|xai-[A-Za-z0-9]{48,})/g,
   /()\beyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{8,}/g,
   /()-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\:,-]{0,8000}?-----END [A-Z ]{0,20}PRIVATE KEY-----/g,
   /(\bBearer )(?=[\w.~+/-]{0,200}[\d_-])[\w.~+/-]{8,}=*/g,
@@ -35,7 +37,7 @@ const SHAPES = [
 ];
 // A quick look: where this finds nothing, no shape would.
 const SUSPECT = new RegExp(
-  'sk[-_]|rk_|hf_|gh[pousr]_|github_pat_|xox|AIza|A[KS]IA|inq_|eyJ|Bearer |Basic |://|[?&](?:token|sig|x-amz)|' +
+  'sk[-_]|rk_|hf_|gh[pousr]_|github_pat_|xox|AIza|A[KS]IA|inq_|ya29|ABSK|xai-|eyJ|Bearer |Basic |://|[?&](?:token|sig|x-amz)|' +
     'key|secret|passw|pwd=|token["\'=\\\\]|authorization|cookie',
   'i',
 );
