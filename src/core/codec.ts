@@ -18,6 +18,10 @@ export function verbatim(json: Json): object {
   return { [VERBATIM]: json };
 }
 
+export function isVerbatim(value: object): value is { [VERBATIM]: Json } {
+  return VERBATIM in value;
+}
+
 export function tagOf(value: Json | undefined): string | undefined {
   return isJsonObject(value) ? (value[TAG] as string | undefined) : undefined;
 }
@@ -77,7 +81,7 @@ class Encoder {
 
   private object(value: object): Json {
     if (Array.isArray(value)) return this.list(value);
-    if (VERBATIM in value) return value[VERBATIM] as Json;
+    if (isVerbatim(value)) return value[VERBATIM];
     const prototype = Object.getPrototypeOf(value);
     if (prototype === Object.prototype || prototype === null) return this.fields(value);
     if (types.isDate(value)) return tagged('date', Number.isNaN(value.getTime()) ? null : value.toISOString());

@@ -19,7 +19,7 @@ import { fingerprint, fingerprintEncoded } from './fingerprint.ts';
 const hash = (text) => createHash('sha256').update(text).digest('hex');
 const list = (texts) => `[${texts.join(',')}]`;
 const tag = (type, text) => `{"$inquest":"${type}","value":${text}}`;
-const members = (texts) => list(texts);
+const members = (texts) => list(texts.sort());
 const pairs = (entries) => members(entries.map((entry) => list(entry.map(written))));
 
 function written(value) {
@@ -55,15 +55,14 @@ function dumps(value) {
   return `{${names.map((name) => `${dumps(name)}: ${dumps(value[name])}`).join(', ')}}`;
 }
 
-const untagged = key.filter((name) => name !== '$inquest');
 const anyValue = treeOf(anyLeaf, collections);
 const anyRows = fc.oneof(rowsOf(jsonLeaf), rowsOf(anyLeaf), rowsOf(anyValue));
 const dumpable = fc.oneof({ weight: 8, arbitrary: jsonLeaf }, beyondJson);
 const pythonRows = fc.oneof(
-  rowsOf(dumpable, untagged),
+  rowsOf(dumpable, key),
   rowsOf(
-    treeOf(dumpable, () => [], untagged),
-    untagged,
+    treeOf(dumpable, () => [], key),
+    key,
   ),
 );
 
@@ -88,8 +87,8 @@ test('any rows hash as the reference of json.dumps says', () => {
 });
 
 test('one object hashes as the references say', () => {
-  holds(fc.property(objectOf(anyValue, untagged), (row) => fingerprint(row) === hash(written(row))));
-  holds(fc.property(objectOf(dumpable, untagged), agreesWithPython));
+  holds(fc.property(objectOf(anyValue, key), (row) => fingerprint(row) === hash(written(row))));
+  holds(fc.property(objectOf(dumpable, key), agreesWithPython));
 });
 
 test('so do thousands of rows, with long shared beginnings and some very long cells', () => {

@@ -1,10 +1,13 @@
 import { createHash } from 'node:crypto';
 import { decode, encode, tagOf } from './codec.ts';
-import { type ColumnType, exactDay, exactDecimal, exactTimestamp, sortedSet } from './columns.ts';
+import { type ColumnType, canonicalRow, exactDay, exactDecimal, exactTimestamp, sortedSet } from './columns.ts';
 import { badInput, InquestError } from './errors.ts';
 import { sha256 } from './hash.ts';
-import { canonical, isJsonObject, isObject, type Json, setKey } from './json.ts';
-import { pythonJson } from './python-json.ts';
+import { isJsonObject, isObject, type Json, setKey } from './json.ts';
+import { PYTHON, pythonJson } from './python-json.ts';
+import { CANONICAL, rowWriter } from './row-text.ts';
+
+const HASHED_AT_ONCE = 32 * 1024;
 
 export interface FingerprintOptions {
   /** Makes row order count. */
@@ -19,40 +22,45 @@ export interface FingerprintOptions {
 export function fingerprint(rows: readonly unknown[] | object, options: FingerprintOptions = {}): string {
   const { ordered = false, compat, columns = {} } = options;
   if (compat !== undefined && compat !== 'python') throw badInput(`compat must be 'python', not '${compat}'.`);
-  if (!Array.isArray(rows) && !(isObject(rows) && tagOf(encode(rows, 'rows')) === undefined)) {
+  if (!Array.isArray(rows) && !(isObject(rows) && (tagOf(encode(rows, 'rows')) ?? 'object') === 'object')) {
     throw badInput('fingerprint() takes an array of rows, or one plain object. For no rows, pass [].');
   }
   const declared = Object.entries(columns);
-  const exact = (row: unknown, path: string): Json => {
-    const encoded = encode(row, path);
+  const text = (value: unknown, path: string): string => {
+    const encoded = encode(value, path);
     for (const [column, type] of declared) applyType(encoded, column, type, path);
-    return encoded;
+    return compat ? pythonJson(encoded, path) : canonicalRow(encoded);
   };
-  if (!Array.isArray(rows))
-    return sha256(compat ? pythonJson(exact(rows, 'rows'), 'rows') : canonical(exact(rows, 'rows')));
-  if (compat) {
-    return hashList(
-      Array.from(rows, (row, index) => pythonJson(exact(row, `rows[${index}]`), `rows[${index}]`)),
-      ', ',
-    );
-  }
-  const texts = Array.from(rows, (row, index) => canonical(exact(row, `rows[${index}]`)));
-  return hashList(ordered ? texts : texts.sort(), ',');
+  if (!Array.isArray(rows)) return sha256(text(rows, 'rows'));
+  const general = (value: unknown, index: number, key?: string): string =>
+    text(value, `rows[${index}]${key === undefined ? '' : `.${key}`}`);
+  const spelling = compat ? PYTHON : CANONICAL;
+  const write = declared.length > 0 ? general : rowWriter(spelling, general);
+  return hashRows(rows, write, ordered || compat !== undefined, spelling.comma);
 }
 
 /** `fingerprint` for rows that are already encoded. */
 export function fingerprintEncoded(rows: readonly Json[], ordered: boolean): string {
-  const texts = rows.map(canonical);
-  return hashList(ordered ? texts : texts.sort(), ',');
+  return hashRows(rows, rowWriter<Json>(CANONICAL, canonicalRow), ordered, CANONICAL.comma);
 }
 
-/** Hashes the texts as one JSON array, without ever holding it as one string. */
-function hashList(texts: string[], separator: string): string {
-  const hash = createHash('sha256').update('[');
-  for (let start = 0; start < texts.length; start += 1000) {
-    hash.update((start ? separator : '') + texts.slice(start, start + 1000).join(separator));
+/** Hashes the rows as one JSON array, without ever holding it as one string. */
+function hashRows<T>(
+  rows: readonly T[],
+  write: (row: T, index: number) => string,
+  ordered: boolean,
+  comma: string,
+): string {
+  const sorted = ordered ? undefined : Array.from(rows, write).sort();
+  const hash = createHash('sha256');
+  let pending = '[';
+  for (let index = 0; index < rows.length; index++) {
+    pending += (index ? comma : '') + (sorted?.[index] ?? write(rows[index] as T, index));
+    if (pending.length < HASHED_AT_ONCE) continue;
+    hash.update(pending);
+    pending = '';
   }
-  return hash.update(']').digest('hex');
+  return hash.update(`${pending}]`).digest('hex');
 }
 
 function applyType(holder: Json | undefined, column: string, type: ColumnType, path: string): void {

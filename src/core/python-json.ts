@@ -1,6 +1,17 @@
 import { tagOf } from './codec.ts';
 import { InquestError } from './errors.ts';
 import type { Json } from './json.ts';
+import type { Spelling } from './row-text.ts';
+
+const NEEDS_ESCAPE = /[^ !#-[\]-~]/;
+
+export const PYTHON: Spelling = {
+  comma: ', ',
+  colon: ': ',
+  order: byCodePoint,
+  string: pythonString,
+  number: pythonNumber,
+};
 
 /** The text of Python's `json.dumps(value, sort_keys=True)`, for a value in the codec's encoding. */
 export function pythonJson(value: Json, path: string): string {
@@ -11,19 +22,21 @@ export function pythonJson(value: Json, path: string): string {
   const type = tagOf(value);
   // Python writes any integer in full, and spells NaN and Infinity as JavaScript does.
   if (type === 'bigint' || type === 'number') return value.value as string;
-  if (type !== undefined) {
+  if (type !== undefined && type !== 'object') {
     throw new InquestError(
       'unsupported-value',
       `${path} has the type ${type}, which json.dumps cannot write. Convert it as the Python code did.`,
     );
   }
-  const members = Object.keys(value)
+  const fields = type ? Object.fromEntries(value.value as [string, Json][]) : value;
+  const members = Object.keys(fields)
     .sort(byCodePoint)
-    .map((key) => `${pythonString(key)}: ${pythonJson(value[key] as Json, `${path}.${key}`)}`);
+    .map((key) => `${pythonString(key)}: ${pythonJson(fields[key] as Json, `${path}.${key}`)}`);
   return `{${members.join(', ')}}`;
 }
 
 function pythonString(text: string): string {
+  if (!NEEDS_ESCAPE.test(text)) return `"${text}"`;
   return JSON.stringify(text).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
