@@ -73,7 +73,7 @@ function withGateFlags(added: Command): void {
     .option('--category-pass-rate <share>', 'the same for each category', number)
     .option('--case-pass-rate <share>', 'the same for each case', number)
     .option('--confidence <level>', 'the pass rate must hold at this confidence', number)
-    .option('--error-rate <share>', 'past this share of errors, be inconclusive', number)
+    .option('--max-error-rate <share>', 'past this share of errors, be inconclusive', number)
     .option('--max-cost-increase <share>', 'how far cost may rise from the baseline', number)
     .option('--max-latency-increase <share>', 'how far latency may rise from the baseline', number)
     .option('--save-baseline <file>', 'write the results as a baseline to commit')
