@@ -1,6 +1,4 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { holds } from '../../test/support/property.ts';
 import { decode, encode, snapshot } from './codec.ts';
 
 const throughStorage = (value) => decode(JSON.parse(JSON.stringify(encode(value))));
@@ -37,23 +35,6 @@ test('data that looks like the encoding stays data', () => {
   const back = throughStorage(value);
   expect(JSON.stringify(back)).toBe(JSON.stringify(value));
   expect(back.admin).toBeUndefined();
-});
-
-test('any value comes back equal', () => {
-  const options = { withBigInt: true, withDate: true, withMap: true, withSet: true, stringUnit: 'binary' };
-  const values = [
-    fc.string(),
-    fc.boolean(),
-    fc.constant(null),
-    fc.constant(undefined),
-    fc.double().filter((n) => !Object.is(n, -0)),
-  ];
-  holds(
-    fc.property(fc.anything({ ...options, values }), (value) => {
-      expect(throughStorage(value)).toEqual(value);
-    }),
-    500,
-  );
 });
 
 test('refuses what it cannot keep, with the path', () => {

@@ -97,7 +97,7 @@ export class Recording {
       return { kind, name: this.normaliser.text(name), input: this.normaliser.value(input) };
     const { method, url, body = null } = input as RecordedRequest;
     const address =
-      kind === 'model' ? /(?:\/(?:models|deployments)\/[^/?]+)?(?:\/chat)?\/?[^/?]*(?=\?|$)/.exec(url)?.[0] : url;
+      kind === 'model' ? /(?:\/(?:models?|deployments)\/[^/?]+)?(?:\/chat)?\/?[^/?]*(?=\?|$)/.exec(url)?.[0] : url;
     const content = kind === 'model' ? numberCalls(body) : body;
     return this.normaliser.value({ kind, method, url: readable(address ?? url), body: content });
   }
