@@ -12,7 +12,7 @@ from urllib.parse import quote
 from ._context import Message
 
 _VARIABLE = re.compile(
-    r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|(PG)?PASSWORD|PASSWD|PASS|MYSQL_PWD|CREDENTIALS?)(_?\d+)?$", re.I
+    r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|(PG)?PASSWORD|PASSWD|PASS|MYSQL_PWD|CREDENTIALS?|TOKEN_BEDROCK)(_?\d+)?$", re.I
 )
 # Replacing a short value, a plain word such as `postgres`, or a path would damage ordinary text.
 _ORDINARY = re.compile(r".{0,7}$|[a-z]{1,15}$|\[redacted|[.~]?/\w+/")
