@@ -1,14 +1,16 @@
 import { isUtf8 } from 'node:buffer';
-import { readFileSync } from 'node:fs';
 import { TextDecoder } from 'node:util';
-import { badInput, codeOf, messageOf } from '../core/errors.ts';
+import { badInput, codeOf, isInquestError, messageOf } from '../core/errors.ts';
+import { type FileLimit, readLimited, tooLarge } from '../core/limits.ts';
+import { AS_ONE_TEXT } from './limits.ts';
 
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
 
-export function readBytes(path: string): Buffer {
+export function readBytes(path: string, limit: FileLimit): Buffer {
   try {
-    return readFileSync(path);
+    return readLimited(path, limit);
   } catch (error) {
+    if (isInquestError(error)) throw error;
     if (codeOf(error) === 'ENOENT') throw badInput(`There is no table at ${path}. Check the path.`);
     if (codeOf(error) === 'EISDIR') throw badInput(`${path} is a folder. Name a file in it.`);
     throw badInput(`${path} cannot be read: ${messageOf(error)}.`);
@@ -20,6 +22,8 @@ export function asUtf8(path: string, bytes: Buffer, encoding = encodingOf(bytes)
   const decoder = decoderOf(encoding);
   if (decoder.encoding === 'utf-8' && !isUtf8(bytes))
     throw badInput(`${path} is not all UTF-8. Name its encoding, as in --encoding windows-1252, or save it again.`);
+  if (decoder.encoding !== 'utf-8' && bytes.length > AS_ONE_TEXT.bytes)
+    throw tooLarge(`${path}, which is not UTF-8,`, AS_ONE_TEXT);
   // Unless it streams, Node 20 reads Windows-1252 as Latin-1, and loses the euro sign and curly quotes.
   const utf8 =
     decoder.encoding === 'utf-8' ? bytes : Buffer.from(decoder.decode(bytes, { stream: true }) + decoder.decode());

@@ -1,9 +1,11 @@
 import { badInput, type InquestError } from '../core/errors.ts';
+import { tooLarge } from '../core/limits.ts';
 import { clip, plural, quote } from '../core/text.ts';
 import { Dictionary } from './dictionary.ts';
 import type { Grid } from './grid.ts';
 import { inferColumn, isGap, type Spelling, textColumn } from './infer.ts';
 import { type Layout, layoutOf } from './layout.ts';
+import { CELL, checkColumns, checkShape, MAX_CELLS, MAX_ROWS } from './limits.ts';
 import { plainNumberAt } from './numbers.ts';
 import { type TableOptions, type WantedColumn, wantedColumns } from './options.ts';
 import { lineBreaks, Records } from './records.ts';
@@ -70,10 +72,9 @@ export function csvTable(path: string, bytes: Buffer, options: TableOptions): Ta
     options,
     (row) => `${path}, line ${gridOf(path, bytes, layout, row + 1).lines?.[row]}`,
   );
-  const capacity = mostRows(bytes);
-  const readers = wantedColumns(path, layout.names, options).map(
-    (wanted) => new ColumnReader(wanted, bytes, capacity, spelling),
-  );
+  const columns = wantedColumns(path, layout.names, options);
+  const capacity = capacityFor(path, bytes, layout, columns.length);
+  const readers = columns.map((wanted) => new ColumnReader(wanted, bytes, capacity, spelling));
   const rowCount = eachRow(path, bytes, layout, capacity, (records, row) => {
     for (let index = 0; index < readers.length; index++) (readers[index] as ColumnReader).read(records, row);
   });
@@ -86,7 +87,8 @@ export function csvTable(path: string, bytes: Buffer, options: TableOptions): Ta
 }
 
 export function csvGrid(path: string, bytes: Buffer, options: TableOptions): Grid {
-  return gridOf(path, bytes, layoutOf(path, bytes, options), Infinity);
+  const layout = layoutOf(path, bytes, options);
+  return gridOf(path, bytes, layout, capacityFor(path, bytes, layout, layout.names.length));
 }
 
 function gridOf(path: string, bytes: Buffer, layout: Layout, limit: number): Grid {
@@ -113,10 +115,21 @@ function spellingOf(
   return { decimalCommas, decimal: decimal ?? shown, dateOrder, placeOf };
 }
 
-function mostRows(bytes: Buffer): number {
+/** No fewer than the rows. Line breaks are quick to count; only where they are too many are the rows counted. */
+function capacityFor(path: string, bytes: Buffer, layout: Layout, columns: number): number {
+  const limit = Math.min(MAX_ROWS, Math.floor(MAX_CELLS / columns));
+  const lines = mostRows(bytes, limit);
+  const rows = lines <= limit ? lines : eachRow(path, bytes, layout, limit + 1, () => {});
+  checkShape(path, rows, columns);
+  return rows;
+}
+
+/** Stops counting past `limit`. */
+function mostRows(bytes: Buffer, limit: number): number {
   let count = 1;
-  for (let at = bytes.indexOf(10); at >= 0; at = bytes.indexOf(10, at + 1)) count++;
-  for (let at = bytes.indexOf(13); at >= 0; at = bytes.indexOf(13, at + 1)) if (bytes[at + 1] !== 10) count++;
+  for (let at = bytes.indexOf(10); at >= 0 && count <= limit; at = bytes.indexOf(10, at + 1)) count++;
+  for (let at = bytes.indexOf(13); at >= 0 && count <= limit; at = bytes.indexOf(13, at + 1))
+    if (bytes[at + 1] !== 10) count++;
   return count;
 }
 
@@ -133,13 +146,19 @@ function eachRow(
   while (row < limit && records.next()) {
     // In a table of one column, "" is how a missing value is told from a blank line.
     if (records.isBlank() && !(names.length === 1 && bytes[records.start] === 34)) continue;
+    if (records.end - records.start > CELL.bytes) throw tooLarge(`${placeOf(path, records)}: the row`, CELL);
     if (records.count !== names.length || records.broken >= 0) throw badRow(path, records, names);
     visit(records, row++);
   }
   return row;
 }
 
+function placeOf(path: string, { bytes, start }: Records): string {
+  return `${path}, line ${lineBreaks(bytes, 0, start) + 1}`;
+}
+
 function badRow(path: string, records: Records, names: string[]): InquestError {
+  checkColumns(placeOf(path, records), records.count);
   const { bytes, starts, ends, count, broken } = records;
   const cells = records.cells();
   const refuse = (cell: number, message: string): InquestError => {

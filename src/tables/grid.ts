@@ -1,5 +1,6 @@
 import { dateText } from './dates.ts';
 import { inferColumn, type RawColumn, type Spelling, textColumn } from './infer.ts';
+import { checkCells, checkShape } from './limits.ts';
 import { type TableOptions, wantedColumns } from './options.ts';
 import type { Column, Table } from './table.ts';
 
@@ -13,16 +14,22 @@ export interface Grid {
   cells(column: number): unknown[];
 }
 
+export function placeIn({ name, lines }: Pick<Grid, 'name' | 'lines'>, row: number): string {
+  return lines ? `${name}, line ${lines[row]}` : `${name}, row ${row + 1}`;
+}
+
 export function tableOfGrid(grid: Grid, options: TableOptions): Table {
-  const { name, names, rowCount, lines } = grid;
+  const { name, names, rowCount } = grid;
   const spelling: Spelling = {
     decimalCommas: options.decimal === ',',
     decimal: options.decimal ?? '.',
     dateOrder: options.dateOrder,
-    placeOf: (row) => (lines ? `${name}, line ${lines[row]}` : `${name}, row ${row + 1}`),
+    placeOf: (row) => placeIn(grid, row),
   };
-  const columns = wantedColumns(name, names, options).map(({ name, index, asText }) => {
-    const cells = grid.cells(index);
+  const wanted = wantedColumns(name, names, options);
+  checkShape(name, rowCount, wanted.length);
+  const columns = wanted.map(({ name, index, asText }) => {
+    const cells = checkCells(grid.cells(index), name, spelling.placeOf);
     return asText
       ? textColumn(rawColumn(name, cells))
       : (typedColumn(name, cells) ?? inferColumn(rawColumn(name, cells), spelling));

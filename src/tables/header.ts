@@ -1,5 +1,6 @@
 import { badInput } from '../core/errors.ts';
 import { quote } from '../core/text.ts';
+import { checkColumns } from './limits.ts';
 import { plainName } from './table.ts';
 
 const MAX_TITLE_ROWS = 30;
@@ -38,6 +39,7 @@ export function isTotal(cells: string[]): boolean {
 
 /** `place` is that of the header. */
 export function columnNames(cells: string[], place: string): string[] {
+  checkColumns(place, cells.length);
   const names = cells.map((cell, index) => cell.trim() || unnamed(index));
   const seen = new Map<string, number>();
   for (const [index, name] of names.entries()) {

@@ -1,13 +1,16 @@
 import { badInput, messageOf } from '../core/errors.ts';
 import { isObject } from '../core/json.ts';
+import { tooLarge } from '../core/limits.ts';
 import { clip } from '../core/text.ts';
 import type { Grid } from './grid.ts';
+import { AS_ONE_TEXT } from './limits.ts';
 import { gridOfRows } from './rows.ts';
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*|NaN/g;
 
 /** One list of rows, alone or as the only list in an object, or one row a line. `bytes` are UTF-8. */
 export function jsonGrid(path: string, bytes: Buffer): Grid {
+  if (bytes.length > AS_ONE_TEXT.bytes) throw tooLarge(path, AS_ONE_TEXT);
   const text = bytes.toString();
   const [first, second] = text.trimStart().split(/[\r\n]+/, 2);
   if (!first) throw badInput(`${path} is empty. A table is a list of rows, or has one row a line.`);
@@ -21,10 +24,12 @@ export function jsonGrid(path: string, bytes: Buffer): Grid {
   }
   const rows: unknown[] = [];
   const lines: number[] = [];
-  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
-    if (line.trim() === '') continue;
-    rows.push(parse(line.trim(), `${path}, line ${index + 1}`));
-    lines.push(index + 1);
+  let line = 1;
+  for (const [piece] of text.matchAll(/[^\r\n]+|\r\n?|\n/g)) {
+    if (/^[\r\n]/.test(piece)) line++;
+    if (piece.trim() === '') continue;
+    rows.push(parse(piece.trim(), `${path}, line ${line}`));
+    lines.push(line);
   }
   return gridOfRows(rows, path, lines);
 }

@@ -1,11 +1,14 @@
 import { badInput } from '../core/errors.ts';
+import { tooLarge } from '../core/limits.ts';
 import { columnNames, headerIndex, isTotal } from './header.ts';
+import { CELL } from './limits.ts';
 import { type Mark, markShownBy } from './numbers.ts';
 import type { TableOptions } from './options.ts';
 import { lineBreaks, Records } from './records.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const SAMPLE_ROWS = 200;
+const SAMPLE_CELLS = 500_000;
 
 /** What the first rows of a delimited file show. */
 export interface Layout {
@@ -43,6 +46,7 @@ export function layoutOf(path: string, bytes: Buffer, options: TableOptions): La
   const width = header.cells.length;
   const endsInDelimiter = body.length > 1 && body.every(({ cells }) => cells.length === width + 1 && !cells[width]);
   const place = `${path}, line ${lineBreaks(bytes, 0, header.start) + 1}`;
+  if (header.end - header.start > CELL.bytes) throw tooLarge(`${place}: the row`, CELL);
   if (header.broken) throw badInput(`${place}: a quote in the header is not closed. Close it, or set --delimiter.`);
   return {
     delimiter,
@@ -54,10 +58,12 @@ export function layoutOf(path: string, bytes: Buffer, options: TableOptions): La
 }
 
 function sampleOf(bytes: Buffer, delimiter: string, from: number, mayHaveTitle: boolean): Sample {
-  const records = new Records(bytes, delimiter, from);
+  const sampled = bytes.subarray(0, from + CELL.bytes + 1);
+  const records = new Records(sampled, delimiter, from);
   const all: Sample['rows'] = [];
-  while (all.length < SAMPLE_ROWS && records.next())
+  for (let cells = 0; all.length < SAMPLE_ROWS && cells < SAMPLE_CELLS && records.next(); cells += records.count)
     all.push({ cells: records.cells(), start: records.start, end: records.end, broken: records.broken >= 0 });
+  if (all.length > 1 && records.end >= sampled.length && sampled.length < bytes.length) all.pop();
   const header = mayHaveTitle ? headerIndex(all.map(({ cells }) => cells)) : 0;
   const rows = all.slice(Math.max(header, 0)).filter(({ cells }) => cells.some(Boolean));
   const fit = rows.filter(({ cells, broken }) => !broken && cells.length === rows[0]?.cells.length).length;

@@ -1,9 +1,12 @@
 import { parquetMetadata, parquetRead, parquetSchema, type SchemaElement } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { badInput, isInquestError, messageOf } from '../core/errors.ts';
+import { quote } from '../core/text.ts';
 import type { Grid } from './grid.ts';
 import { columnNames } from './header.ts';
+import { checkShape } from './limits.ts';
 import { type TableOptions, wantedColumns } from './options.ts';
+import { checkPages } from './parquet-size.ts';
 
 /** Only the wanted columns are decoded. */
 export async function parquetGrid(path: string, bytes: Buffer, options: TableOptions): Promise<Grid> {
@@ -17,15 +20,21 @@ export async function parquetGrid(path: string, bytes: Buffer, options: TableOpt
     );
     const rowCount = Number(metadata.num_rows);
     const columns: unknown[][] = [];
-    for (const { index } of wantedColumns(path, names, options)) {
+    const wanted = wantedColumns(path, names, options);
+    checkShape(path, rowCount, wanted.length);
+    checkPages(path, file, metadata, new Set(wanted.map(({ index }) => elements[index]?.name)));
+    for (const { index } of wanted) {
       const element = elements[index] as SchemaElement;
       const cells = new Array<unknown>(rowCount).fill(null);
+      let rowsRead = 0;
       await parquetRead({
         ...{ file, metadata, compressors, columns: [element.name] },
         onChunk({ columnData, rowStart }) {
+          rowsRead += columnData.length;
           for (let row = 0; row < columnData.length; row++) cells[rowStart + row] = exact(columnData[row], element);
         },
       });
+      if (rowsRead !== rowCount) throw new Error(`${quote(element.name)} has ${rowsRead} of ${rowCount} rows`);
       columns[index] = cells;
     }
     return { name: path, names, rowCount, cells: (index) => columns[index] ?? [] };

@@ -1,9 +1,10 @@
 import { badInput } from '../core/errors.ts';
 import { asUtf8, readBytes } from './bytes.ts';
 import { csvGrid, csvTable } from './csv.ts';
-import { type Grid, tableOfGrid } from './grid.ts';
+import { type Grid, placeIn, tableOfGrid } from './grid.ts';
 import { unnamed } from './header.ts';
 import { jsonGrid } from './json.ts';
+import { AS_ONE_TEXT, checkCells, checkShape, TABLE_FILE } from './limits.ts';
 import { checkOptions, type TableOptions } from './options.ts';
 import { isNumeric, type Table } from './table.ts';
 import { withoutFlags } from './without-flags.ts';
@@ -29,13 +30,15 @@ export interface TableRow {
 
 /** The same files row by row, with no kinds inferred. For small tables, whose rows each mean something. */
 export async function readRows(path: string): Promise<{ names: string[]; rows: TableRow[] }> {
-  const { names, rowCount, lines, cells } = await open(path, {})
+  const grid = await open(path, {})
     .then((opened) => (Buffer.isBuffer(opened) ? csvGrid(path, opened, {}) : opened))
     .catch((error) => {
       throw withoutFlags(error);
     });
+  const { names, rowCount, lines, cells } = grid;
+  checkShape(path, rowCount, names.length);
   const columns = names
-    .map((name, index) => ({ name, cells: cells(index) }))
+    .map((name, index) => ({ name, cells: checkCells(cells(index), name, (row) => placeIn(grid, row)) }))
     .filter(({ name, cells }, index) => name !== unnamed(index) || cells.some((cell) => cell != null));
   const rows = Array.from({ length: rowCount }, (_, row) => {
     const entries = columns.map(({ name, cells }) => [name, cells[row] ?? undefined] as const);
@@ -46,7 +49,8 @@ export async function readRows(path: string): Promise<{ names: string[]; rows: T
 
 /** Delimited text comes back as its bytes in UTF-8, since it has a faster way to columns than through a grid. */
 async function open(path: string, options: TableOptions): Promise<Grid | Buffer> {
-  const bytes = readBytes(path);
+  const isNamedJson = /\.(json|jsonl|ndjson)$/i.test(path);
+  const bytes = readBytes(path, isNamedJson ? AS_ONE_TEXT : TABLE_FILE);
   const magic = bytes.toString('latin1', 0, 4);
   if (magic === '\xd0\xcf\x11\xe0')
     throw badInput(`${path} is an old .xls workbook, or has a password. Save it as xlsx or CSV, without one.`);
@@ -55,6 +59,6 @@ async function open(path: string, options: TableOptions): Promise<Grid | Buffer>
   if (/\.(parquet|pq)$/i.test(path) || (magic === 'PAR1' && bytes.toString('latin1', bytes.length - 4) === magic))
     return (await import('./parquet.ts')).parquetGrid(path, bytes, options);
   const text = asUtf8(path, bytes, options.encoding);
-  const isJson = /\.(json|jsonl|ndjson)$/i.test(path) || /^\s*(\[\s*)?\{\s*"/.test(text.toString('latin1', 0, 100));
+  const isJson = isNamedJson || /^\s*(\[\s*)?\{\s*"/.test(text.toString('latin1', 0, 100));
   return isJson ? jsonGrid(path, text) : text;
 }

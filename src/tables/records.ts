@@ -1,4 +1,5 @@
 import { unguarded } from './formulas.ts';
+import { MAX_COLUMNS } from './limits.ts';
 
 const [TAB, LF, CR, SPACE, QUOTE] = [9, 10, 13, 32, 34] as const;
 
@@ -34,7 +35,8 @@ export class Records {
     if (at >= length) return false;
     this.start = at;
     this.broken = -1;
-    for (let cell = 0; ; cell++) {
+    // Cells past the limit share one place, so that a row of nothing but delimiters takes no more memory.
+    for (let cell = 0; ; cell = cell < MAX_COLUMNS ? cell + 1 : cell) {
       let byte = at < length ? (bytes[at] as number) : LF;
       while (byte !== delimiter && (byte === SPACE || byte === TAB)) byte = ++at < length ? (bytes[at] as number) : LF;
       let start = at;

@@ -1,7 +1,8 @@
 import { badInput } from '../core/errors.ts';
 import { isObject } from '../core/json.ts';
-import { type Grid, tableOfGrid } from './grid.ts';
+import { type Grid, placeIn, tableOfGrid } from './grid.ts';
 import { columnNames } from './header.ts';
+import { checkColumns } from './limits.ts';
 import { checkOptions, type TableOptions } from './options.ts';
 import type { Table } from './table.ts';
 
@@ -12,7 +13,7 @@ export function tableFromRows(rows: readonly object[], name: string, options: Ta
 }
 
 export function gridOfRows(rows: readonly unknown[], name: string, lines?: number[]): Grid {
-  const placeOf = (row: number): string => (lines ? `${name}, line ${lines[row]}` : `${name}, row ${row + 1}`);
+  const placeOf = (row: number): string => placeIn({ name, lines }, row);
   if (!Array.isArray(rows)) throw badInput(`${name} must be a list of rows, such as [{ "age": 41 }].`);
   const [header] = rows;
   if (Array.isArray(header)) {
@@ -20,13 +21,19 @@ export function gridOfRows(rows: readonly unknown[], name: string, lines?: numbe
     if (uneven >= 0)
       throw badInput(`${placeOf(uneven)}: a row must be a list of ${header.length} cells, as the header is.`);
     const body = rows.slice(1) as unknown[][];
-    const names = columnNames(header.map(String), placeOf(0));
+    const nameOf = (cell: unknown): string => {
+      if (isObject(cell) || Array.isArray(cell))
+        throw badInput(`${placeOf(0)}: the first list must hold column names.`);
+      return String(cell);
+    };
+    const names = columnNames(header.map(nameOf), placeOf(0));
     return { name, names, rowCount: body.length, lines: lines?.slice(1), cells: (at) => body.map((row) => row[at]) };
   }
   const seen = new Set<string>();
   for (const [index, row] of rows.entries()) {
     if (!isObject(row)) throw badInput(`${placeOf(index)}: a row must be an object, such as { "age": 41 }.`);
     for (const key of Object.keys(row)) seen.add(key);
+    checkColumns(name, seen.size);
   }
   const keys = [...seen];
   const cells = (at: number): unknown[] => {

@@ -113,9 +113,10 @@ test('options choose the header, the columns and what stays text, and mistakes a
   await expect(read(CLEAN, {}, 't.parquet')).rejects.toThrow('cannot be read as Parquet');
 });
 
-test('Parquet and arrays give the same table as CSV', async () => {
+test('Parquet from pyarrow, xlsx from openpyxl and arrays give the same table as CSV', async () => {
   const clean = fingerprintTable(await read(CLEAN));
-  expect(fingerprintTable(await readTable(join(import.meta.dirname, 'fixtures/staff.parquet')))).toBe(clean);
+  for (const name of ['staff.parquet', 'staff.xlsx'])
+    expect(fingerprintTable(await readTable(join(import.meta.dirname, 'fixtures', name)))).toBe(clean);
   const rows = [
     { name: 'Zoë €', zip: '00420', pay: 1234.5, day: new Date('2026-04-05'), hired: true },
     { name: 'O’Neil', zip: 10115, day: '2026-04-25', hired: 'No' },

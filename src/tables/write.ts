@@ -67,6 +67,16 @@ function* inBatches({ rowCount }: Table, textOf: (row: number) => string): Itera
     yield Array.from({ length: Math.min(ROWS_AT_ONCE, rowCount - from) }, (_, row) => textOf(from + row)).join('');
 }
 
+/**
+ * A workbook can spell any character as `_x0041_`. The library needs that for what XML cannot hold, for text that
+ * looks like such a spelling, and for words such as `constructor`, which it would take for a part of its own index.
+ */
+function escaped(text: string): string {
+  const spelt = (unit: string): string => `_x${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`;
+  if (text in Object.prototype) return spelt(text) + text.slice(1);
+  return text.replace(/_(?=x[\dA-Fa-f]{4})|[^\t\n\P{Cc}]/gu, spelt);
+}
+
 async function workbook({ rowCount, columns }: Table): Promise<Buffer> {
   if (rowCount > SHEET.rows) throw badInput(`A sheet holds at most ${grouped(SHEET.rows)} rows. Write CSV instead.`);
   const long = columns.find(
@@ -74,7 +84,7 @@ async function workbook({ rowCount, columns }: Table): Promise<Buffer> {
   );
   if (long) throw badInput(`${quote(long.name)} holds text that is too long for a sheet's cell. Write CSV instead.`);
   const { default: writeWorkbook } = await import('write-excel-file/node');
-  const text = (value: string) => ({ value, type: String, format: '@' });
+  const text = (value: string) => ({ value: escaped(value), type: String, format: '@' });
   const cellAt = (column: Column, row: number) => {
     const cell = cellOf(column, row);
     if (typeof cell !== 'string') return cell;

@@ -1,10 +1,11 @@
 import readWorkbook from 'read-excel-file/node';
-import { badInput, messageOf } from '../core/errors.ts';
+import { badInput, isInquestError, messageOf } from '../core/errors.ts';
 import { quote, suggestion } from '../core/text.ts';
 import type { Grid } from './grid.ts';
 import { columnNames, headerIndex, isTotal } from './header.ts';
 import type { TableOptions } from './options.ts';
 import { plainName } from './table.ts';
+import { checkWorkbookSize } from './xlsx-size.ts';
 
 interface Sheet {
   sheet: string;
@@ -12,9 +13,12 @@ interface Sheet {
 }
 
 export async function xlsxGrid(path: string, bytes: Buffer, options: TableOptions): Promise<Grid> {
-  const sheets: Sheet[] = await readWorkbook(bytes, { trim: false }).catch((error) => {
-    throw badInput(`${path} cannot be read as a workbook (${messageOf(error)}). Save it again as xlsx or CSV.`);
-  });
+  const sheets: Sheet[] = await checkWorkbookSize(path, bytes)
+    .then(() => readWorkbook(bytes, { trim: false }))
+    .catch((error) => {
+      if (isInquestError(error)) throw error;
+      throw badInput(`${path} cannot be read as a workbook (${messageOf(error)}). Save it again as xlsx or CSV.`);
+    });
   const { data } = sheetOf(path, sheets, options.sheet);
   const header = options.headerRow ? options.headerRow - 1 : headerIndex(data.slice(0, 200).map(textsOf));
   const cells = data[header];
