@@ -28,6 +28,10 @@ interface Item {
   print: string;
 }
 
+type Pair = [Item | undefined, Item | undefined];
+
+const WINDOW = 1000;
+
 /** Two runs' messages and steps side by side, in order, without what differs on every run. */
 export function compareRuns(first: Run, second: Run): ComparedItem[] {
   return align(itemsOf(first), itemsOf(second)).map(([one, other]) => {
@@ -51,12 +55,12 @@ function itemsOf(run: Run): Item[] {
     const content = normaliser.value(raw);
     return { key, what, step, text, content, print: JSON.stringify(content) };
   };
+  const byMessage: Step[][] = Array.from({ length: run.messages.length + 1 }, () => []);
+  for (const step of run.steps) byMessage[step.after]?.push(step);
   const stepsAfter = (count: number): Item[] =>
-    run.steps
-      .filter(({ after }) => after === count)
-      .map((step) =>
-        item(step.kind === 'model' ? 'model' : normaliser.text(label(step)), label(step), step.id, contentOf(step)),
-      );
+    (byMessage[count] ?? []).map((step) =>
+      item(step.kind === 'model' ? 'model' : normaliser.text(label(step)), label(step), step.id, contentOf(step)),
+    );
   return [
     ...stepsAfter(0),
     ...run.messages.flatMap(({ role, content }, index) => [
@@ -87,8 +91,29 @@ function contentOf({ kind, input = null, output = null, error, model, query }: S
   return { input, output: query?.result?.rows ?? output, failure };
 }
 
+/** Aligning costs the product of the lengths, so long runs are aligned a window at a time. */
+function align(first: Item[], second: Item[]): Pair[] {
+  const pairs: Pair[] = [];
+  for (let row = 0, column = 0; row < first.length || column < second.length; ) {
+    const [one, other] = [first[row], second[column]];
+    if (one && one.key === other?.key && one.print === other.print) {
+      pairs.push([first[row++], second[column++]]);
+      continue;
+    }
+    const found = alignWhole(first.slice(row, row + WINDOW), second.slice(column, column + WINDOW));
+    const isLast = row + WINDOW >= first.length && column + WINDOW >= second.length;
+    // The end of a window was aligned without what follows it, so it is aligned again.
+    for (const pair of isLast ? found : found.slice(0, WINDOW / 2)) {
+      pairs.push(pair);
+      if (pair[0]) row++;
+      if (pair[1]) column++;
+    }
+  }
+  return pairs;
+}
+
 /** The longest common subsequence by key, which among equals prefers items with the same content. */
-function align(first: Item[], second: Item[]): [Item | undefined, Item | undefined][] {
+function alignWhole(first: Item[], second: Item[]): Pair[] {
   const width = second.length + 1;
   const best = new Uint32Array((first.length + 1) * width);
   const at = (row: number, column: number): number => best[row * width + column] ?? 0;
@@ -100,7 +125,7 @@ function align(first: Item[], second: Item[]): [Item | undefined, Item | undefin
     for (let column = second.length - 1; column >= 0; column--)
       best[row * width + column] = Math.max(paired(row, column), at(row + 1, column), at(row, column + 1));
 
-  const pairs: [Item | undefined, Item | undefined][] = [];
+  const pairs: Pair[] = [];
   for (let row = 0, column = 0; row < first.length || column < second.length; ) {
     if (at(row, column) > 0 && paired(row, column) === at(row, column)) pairs.push([first[row++], second[column++]]);
     else if (row < first.length && (column === second.length || at(row + 1, column) === at(row, column)))
