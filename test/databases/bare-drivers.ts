@@ -46,6 +46,10 @@ const calls = {
   join: (db) => join(db).all(),
   expand: (db) => join(db).expand().all(),
   named: (db) => db.prepare('SELECT * FROM kinds WHERE big = @big').bind({ big: 9007199254740993n }).all(),
+  'left early': (db) => { const rows = all(db).iterate(); return [rows.next(), rows.return(), rows.next(), rows.statement.source]; },
+  'bound then changed': (db) => { const given = { id: 1 }; const one = db.prepare('SELECT @id').bind(given); given.id = 2; return one.get(); },
+  'bound twice error': (db) => db.prepare('SELECT ?').bind(1).bind(2).get(),
+  'bound and given error': (db) => db.prepare('SELECT ?').bind(1).get(2),
   write: (db) => db.transaction(() => db.prepare('UPDATE users SET name = name').run())(),
   returning: (db) => db.prepare('UPDATE kinds SET words = words RETURNING *').all(),
   pragma: (db) => db.pragma('user_version', { simple: true }),
@@ -93,6 +97,7 @@ const calls = {
     held.release?.();
     return [results, held.escapeLiteral("it's")];
   },
+  'values error': (db) => db.query('SELECT 1', 5),
   error: (db) => db.query('SELECT * FROM nowhere'),
 };${BOTH}`,
   },

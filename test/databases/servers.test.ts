@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { hasServer, PASSWORD } from '../support/databases.ts';
 import { CLIENTS } from './clients.ts';
+import { mysqlCorners, pgCorners, strayWork } from './corners.ts';
 import { openShop, useEngine } from './shop.ts';
 
 const ENGINES = {
@@ -22,6 +23,9 @@ for (const [name, { pool, lone, writer, elsewhere }] of Object.entries(ENGINES))
   describe.runIf(hasServer(name))(name, () => {
     const engine = useEngine(name);
     const statuses = ({ json }) => json.reads.map(({ status }) => status);
+
+    strayWork(engine, pool);
+    (name === 'postgres' ? pgCorners : mysqlCorners)(engine);
 
     test('drift never writes, even for a SELECT that calls a writing function', async () => {
       const shop = await openShop(engine, pool);

@@ -22,6 +22,8 @@ export interface Driver<Client, Call> {
   send(client: Client, sql: string): Promise<unknown>;
   /** Runs the agent's query. */
   execute(client: Client, call: Call): Promise<Executed<unknown>>;
+  /** Whether the driver's own pool would close a connection whose query failed so. */
+  spoilsConnection(error: unknown): boolean;
   /** The driver's answer to a statement that touched no row, for one that is not really sent. */
   emptyResult(command: string): unknown;
   /** Takes out of an answer whatever says that a transaction is open. */

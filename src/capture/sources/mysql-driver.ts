@@ -1,7 +1,8 @@
 import type { EventEmitter } from 'node:events';
 import { decode, snapshot } from '../../core/codec.ts';
+import { badInput, codeOf } from '../../core/errors.ts';
 import { randomHex } from '../../core/hash.ts';
-import type { JsonObject } from '../../core/json.ts';
+import { isObject, type JsonObject, mapValues } from '../../core/json.ts';
 import type { Driver, Lease } from './driver.ts';
 import { cellsToRows, type PacketReader, readTwice } from './mysql-values.ts';
 import type { Callback } from './overlay.ts';
@@ -13,6 +14,7 @@ interface Settings {
   nestTables?: boolean | string;
   namedPlaceholders?: boolean;
   typeCast?: unknown;
+  stream?: unknown;
 }
 
 export interface MysqlCall extends Settings {
@@ -24,6 +26,7 @@ export interface MysqlCall extends Settings {
 export interface MysqlQueryable extends EventEmitter {
   query(...args: unknown[]): unknown;
   execute(...args: unknown[]): unknown;
+  format(sql: string, values?: unknown): string;
   promise(...args: unknown[]): object;
 }
 
@@ -42,12 +45,20 @@ export interface MysqlPool extends MysqlQueryable {
 
 type Field = Record<string, unknown> & { name: string; flags: number };
 
+const RAW = 'toSqlString';
 const PRIMARY_KEY_FLAG = 2;
 const IN_TRANSACTION_FLAG = 1;
 const FIELD_MEMBERS = (
   'catalog schema db table orgTable name orgName characterSet encoding columnLength columnType type flags decimals ' +
   'extendedTypeName extendedFormat'
 ).split(' ');
+/** After a failover the server is read-only, and after a time-out it is still busy. */
+const SPOILING = [
+  'ER_OPTION_PREVENTS_STATEMENT',
+  'ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION',
+  'ER_READ_ONLY_MODE',
+  'PROTOCOL_SEQUENCE_TIMEOUT',
+];
 const NO_CHANGE = { fieldCount: 0, affectedRows: 0, insertId: 0, info: '', warningStatus: 0, changedRows: 0 };
 
 export function mysqlDriver(handle: MysqlConnection | MysqlPool): Driver<MysqlConnection, MysqlCall> {
@@ -68,6 +79,7 @@ export function mysqlDriver(handle: MysqlConnection | MysqlPool): Driver<MysqlCo
     beside,
     send: (connection, sql) => call(connection, { method: 'query', sql }),
     execute,
+    spoilsConnection: (error) => SPOILING.includes(codeOf(error)),
     emptyResult: () => [{ ...NO_CHANGE }, undefined],
     hideTransaction(result) {
       const [header] = result as [{ serverStatus?: number }];
@@ -76,10 +88,33 @@ export function mysqlDriver(handle: MysqlConnection | MysqlPool): Driver<MysqlCo
     describe({ method, sql, values, rowsAsArray, nestTables, namedPlaceholders }) {
       const settings = Object.entries({ method, rowsAsArray, nestTables, namedPlaceholders });
       const options = Object.fromEntries(settings.filter(([, value]) => value !== undefined)) as JsonObject;
-      return { sql, params: snapshot(values ?? []), options };
+      return { sql, params: snapshot(mapParams(values ?? [], keepRaw)), options };
     },
-    recall: ({ sql, params, options }) => ({ method: 'query', ...options, sql, values: decode(params) }),
+    recall: ({ sql, params, options }) => ({
+      method: 'query',
+      ...options,
+      sql,
+      values: mapParams(decode(params), reviveRaw),
+    }),
   };
+}
+
+/** The driver reads no deeper than a list of rows of values. */
+function mapParams(given: unknown, change: (value: unknown) => unknown, depth = 4): unknown {
+  const value = change(given);
+  if (value !== given || depth === 0) return value;
+  const inner = (item: unknown): unknown => mapParams(item, change, depth - 1);
+  if (Array.isArray(value)) return value.map(inner);
+  return isObject(value) && value.constructor === Object ? mapValues(value, inner) : value;
+}
+
+/** A value with `toSqlString()`, as from `mysql.raw()`, is SQL. It is kept as a Map, which no parsed JSON can pass for. */
+function keepRaw(value: unknown): unknown {
+  return isObject(value) && typeof value.toSqlString === 'function' ? new Map([[RAW, value.toSqlString()]]) : value;
+}
+
+function reviveRaw(value: unknown): unknown {
+  return value instanceof Map && value.has(RAW) ? { toSqlString: () => value.get(RAW) } : value;
 }
 
 export function call(target: MysqlQueryable, { method, values, ...options }: MysqlCall): Promise<[unknown, unknown]> {
@@ -122,6 +157,8 @@ export function checkOut(pool: MysqlPool): Promise<MysqlConnection> {
 }
 
 async function beside({ constructor: type, config }: MysqlConnection): Promise<Lease<MysqlConnection>> {
+  if (isObject(config.stream))
+    throw badInput('A second connection cannot share the "stream" of the first. Give a function that makes one.');
   let Connection = type as new (options: { config: Settings }) => MysqlConnection;
   while (Connection.name.includes('Pool')) Connection = Object.getPrototypeOf(Connection);
   // A broken connection also fails its query, which is where the error is reported.

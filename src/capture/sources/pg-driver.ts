@@ -1,14 +1,17 @@
 import type { EventEmitter } from 'node:events';
+import { createRequire } from 'node:module';
 import { decode, snapshot } from '../../core/codec.ts';
 import { exactDecimal, exactTimestamp } from '../../core/columns.ts';
+import { isObject } from '../../core/json.ts';
 import type { Driver, Lease } from './driver.ts';
 import { type Executed, exactInteger } from './query.ts';
 
-// The parts of `pg` that are used here. It is the user's dependency, not ours.
-type Parsers = { getTypeParser(oid: number, format?: string): (text: string) => unknown };
+// The parts of `pg` that are used here. The user's copy may be another version than ours.
+type Parsers = { getTypeParser(oid: number, format?: string): (value: string | Buffer) => unknown };
 
 export interface PgCall {
   text: string;
+  name?: string;
   values?: unknown[];
   rowMode?: 'array';
   types?: Parsers;
@@ -38,6 +41,7 @@ export interface PgClient extends EventEmitter, Parsers {
   release?(destroy?: unknown): void;
   connectionParameters: object;
   password: unknown;
+  enableChannelBinding: boolean;
   processID: number;
 }
 
@@ -45,6 +49,7 @@ export interface PgPool extends EventEmitter {
   query(...args: unknown[]): Promise<unknown>;
   connect(...args: unknown[]): Promise<PgClient>;
   totalCount: number;
+  options: object;
   Client: { prototype: Record<string, unknown> };
 }
 
@@ -95,7 +100,8 @@ export function pgDriver(handle: PgClient | PgPool): Driver<PgClient, PgCall> {
     const parsers = call.types ?? ('totalCount' in handle ? client : handle);
     if (Array.isArray(raw)) return { result: raw.map((result) => forAgent(result, call, parsers)) };
     const executed = { result: forAgent(raw, call, parsers), changes: raw.rowCount ?? undefined };
-    if (raw.fields.length === 0) return executed;
+    // The driver reads binary values as UTF-8, which is not exact.
+    if (raw.fields.length === 0 || raw.fields.some(isBinary)) return executed;
     const exact = (text: string | null, index: number): unknown =>
       exactPgValue(text, raw.fields[index]?.dataTypeID ?? 0);
     const columns = raw.fields.map(({ name }) => name);
@@ -111,14 +117,15 @@ export function pgDriver(handle: PgClient | PgPool): Driver<PgClient, PgCall> {
       beginIsolated: () => `BEGIN; ${COMMIT_GUARD}`,
       stop: (client) => `SELECT pg_cancel_backend(${Number(client.processID)})`,
     },
-    lease: () => ('totalCount' in handle ? lease(handle) : beside(handle)),
-    beside,
+    lease: () => ('totalCount' in handle ? lease(handle) : connectLike(handle)),
+    beside: (client) => connectLike(client, 'totalCount' in handle ? handle.options : undefined),
     send: (client, sql) => client.query(sql),
     execute,
+    spoilsConnection: () => true,
     emptyResult: (command) => ({ command, rowCount: command ? null : 0, oid: null, fields: [], rows: [] }),
     describe: ({ text, values, rowMode }) => ({
       sql: text,
-      params: snapshot(values ?? []),
+      params: snapshot(asSent(values ?? [])),
       ...(rowMode ? { options: { rowMode } } : {}),
     }),
     // The extended protocol takes one statement only, so the text cannot end the read-only transaction and go on.
@@ -126,8 +133,22 @@ export function pgDriver(handle: PgClient | PgPool): Driver<PgClient, PgCall> {
   };
 }
 
+/** A value with `toPostgres()` stands for the text that it gives, which is all that drift could send again. */
+function asSent(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(asSent);
+  if (!isObject(value) || typeof value.toPostgres !== 'function') return value;
+  return createRequire(import.meta.url)('pg/lib/utils').prepareValue(value);
+}
+
+function isBinary({ format }: Field): boolean {
+  return format === 'binary';
+}
+
 function forAgent({ command, rowCount, oid, fields, rows }: Result, call: PgCall, types: Parsers): object {
-  const parsers = fields.map((field) => types.getTypeParser(field.dataTypeID, field.format));
+  const parsers = fields.map((field) => {
+    const parse = types.getTypeParser(field.dataTypeID, field.format);
+    return isBinary(field) ? (text: string) => parse(Buffer.from(text)) : parse;
+  });
   const parsed = rows.map((row) => row.map((text, index) => (text === null ? null : parsers[index]?.(text))));
   const named = (row: unknown[]): object => Object.fromEntries(fields.map(({ name }, index) => [name, row[index]]));
   return { command, rowCount, oid, fields, rows: call.rowMode === 'array' ? parsed : parsed.map(named) };
@@ -141,9 +162,12 @@ async function lease(pool: PgPool): Promise<Lease<PgClient>> {
   return { client, release: () => client.off('error', ignore).release?.(), destroy: () => client.release?.(true) };
 }
 
-async function beside(other: PgClient): Promise<Lease<PgClient>> {
+/** A pool's options say more than its connection does, such as how to make a socket or a fresh password. */
+async function connectLike(other: PgClient, poolOptions?: object): Promise<Lease<PgClient>> {
   const Client = other.constructor as new (settings: object) => PgClient;
-  const client = new Client({ ...other.connectionParameters, password: other.password }).on('error', ignore);
+  const { connectionParameters, password, enableChannelBinding } = other;
+  const client = new Client(poolOptions ?? { ...connectionParameters, password, enableChannelBinding });
+  client.on('error', ignore);
   await client.connect();
   const end = (): void => void client.end().catch(ignore);
   return { client, release: end, destroy: end };

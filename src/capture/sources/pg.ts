@@ -12,26 +12,36 @@ export function wrapPg(
   options: SourceOptions,
 ): { handle: object; source: Source } {
   const source = new ServerSource(name, pgDriver(real), options);
+  /** A statement that was prepared under a name may be run by that name alone. */
+  const named = new Map<string, string>();
 
   const queryOn =
     (target: PgClient | PgPool, owner: object = target) =>
     (...args: unknown[]): unknown => {
       const [first, values] = args;
-      if (isObject(first) && typeof first.submit === 'function') {
-        source.unrecordable('a cursor or stream');
+      const given: Record<string, unknown> = isObject(first) ? first : { text: first };
+      if (typeof given.submit === 'function') {
+        // pg-query-stream keeps its text in a cursor.
+        source.unrecordable('a cursor or stream', Object(given.cursor ?? given).text);
         return target.query(...args);
       }
-      const given: Record<string, unknown> = isObject(first) ? first : { text: first };
-      const { callback = args.find((arg) => typeof arg === 'function'), ...config } = given;
+      const { callback: own, ...config } = given;
+      const callback = args.find((arg) => typeof arg === 'function') ?? own;
       // Named, as SQL template tags have them as getters, which a spread leaves out.
       const call = {
         ...config,
-        text: given.text ?? '',
-        values: Array.isArray(values) ? values : given.values,
+        name: given.name,
+        text: given.text ?? named.get(given.name as string),
+        values: values && typeof values !== 'function' ? values : given.values,
       } as PgCall;
+      if (call.name && call.text) named.set(call.name, call.text);
       const client = 'totalCount' in target ? undefined : target;
-      const result = source.query(call, { owner, client }, () => target.query(call));
-      return callback ? callBack(result, callback as Callback) : result;
+      const send = async (): Promise<unknown> => {
+        if (call.text !== undefined) return source.query(call, { owner, client }, () => target.query(call));
+        source.unrecordable('a statement without its text');
+        return target.query(call);
+      };
+      return callback ? callBack(send(), callback as Callback) : send();
     };
 
   if (!('totalCount' in real)) {
@@ -61,7 +71,12 @@ export function wrapPg(
     wrappers.set(client, wrapper);
     return wrapper;
   };
-  const connect = (callback?: Callback): unknown =>
-    callback ? callBack(checkOut(), callback, (client) => [client, client.release]) : checkOut();
+  const connect = (callback?: Callback): unknown => {
+    if (!callback) return checkOut();
+    // The driver gives a function to release with even where there is no connection.
+    return callBack(checkOut(), (error, client) =>
+      callback(error, client, Object(client).release ?? (() => undefined)),
+    );
+  };
   return { handle: overlay(real, { query: queryOn(real), connect }), source };
 }

@@ -3,7 +3,7 @@ import { badInput } from '../../core/errors.ts';
 import { fingerprintEncoded } from '../../core/fingerprint.ts';
 import type { Query, Row, Rows } from '../../core/run.ts';
 import { runEffect } from '../boundary.ts';
-import { ambient, type Frame, noteStray } from '../context.ts';
+import { type Frame, noteStray } from '../context.ts';
 import { faultError } from '../faults.ts';
 import type { StepStart } from '../recorder.ts';
 import { opensAnotherFile, sqlFacts } from './sql.ts';
@@ -46,12 +46,7 @@ export function recordQuery<T>(
   const start: StepStart = { kind: 'query', name: source.name, input: request, writes: access === 'write', query };
   return runEffect(frame, fault ? { ...start, injected: fault.kind } : start, (step) => {
     if (fault) throw faultError(fault.kind);
-    if (query.isolated && opensAnotherFile(request.sql, source.dialect)) {
-      recorder.options.handler?.unrecordable(frame.step, `opening another file through ${source.name}`);
-      throw badInput(
-        `${source.name} is isolated, so it cannot open another file. Give that file a source() of its own.`,
-      );
-    }
+    if (query.isolated && opensAnotherFile(request.sql, source.dialect)) refuseAnotherFile(frame, source);
     return execute(({ result, table, changes, writes }) => {
       if (!recorder.open) return result;
       if (writes) {
@@ -79,15 +74,24 @@ export function isOffline(frame: Frame | undefined): boolean {
   return Boolean(frame?.recorder.options.handler && !frame.recorder.options.isolate);
 }
 
-/**
- * Call before a query that no run is watching. True for a write made while a suite loads for anything but running it,
- * such as seeding, which must not reach real data.
- */
-export function skipsWrite(source: Source, sql: string): boolean {
-  const { access, tables } = sqlFacts(sql, source.dialect);
-  if (access !== 'control' && tables.length > 0)
-    noteStray({ what: `a query on ${source.name}`, writes: access === 'write', source });
-  return ambient.purpose !== 'run' && access === 'write';
+/** Call before a query that no run is watching. It throws where that is refused. Unknown SQL may do anything. */
+export function noteUnwatched(source: Source, sql: string | undefined): void {
+  const { access = 'write', tables = [], statements = [] } = sql === undefined ? {} : sqlFacts(sql, source.dialect);
+  const writes = access === 'write';
+  if (tables.length > 0 || (writes && !/^(pragma|(un)?listen)\b/.test(statements[0] ?? '')))
+    noteStray({ what: `a query on ${source.name}`, writes, source });
+}
+
+/** Call before using a part of the driver that cannot be recorded. A replay refuses it, and a run notes the gap. */
+export function noteUnrecordable(frame: Frame, source: Source, what: string): void {
+  frame.recorder.options.handler?.unrecordable(frame.step, `${what} on ${source.name}`);
+  frame.recorder.gap(`What went through ${what} on ${source.name} was not recorded.`);
+}
+
+/** An isolated SQLite database is a copy in memory, but another file would really be written. */
+export function refuseAnotherFile(frame: Frame, { name }: Source): never {
+  frame.recorder.options.handler?.unrecordable(frame.step, `opening another file through ${name}`);
+  throw badInput(`${name} is isolated, so it cannot open another file. Give that file a source() of its own.`);
 }
 
 export function summarise(rows: Row[], { ordered, fingerprintOnly }: Query): Rows {

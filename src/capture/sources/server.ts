@@ -5,7 +5,7 @@ import type { Recorder } from '../recorder.ts';
 import { type Driver, type Lease, leaseSoon, stopQuery } from './driver.ts';
 import { HeldConnection } from './held.ts';
 import { IsolatedSession } from './isolation.ts';
-import { type Executed, isIsolated, recordQuery, rowsOf } from './query.ts';
+import { type Executed, isIsolated, noteUnrecordable, noteUnwatched, recordQuery, rowsOf } from './query.ts';
 import { sqlFacts, withoutLocking } from './sql.ts';
 import type { QueryRequest, Source, SourceOptions } from './types.ts';
 
@@ -57,9 +57,10 @@ export class ServerSource<Client extends object, Call> implements Source {
     }
     if (ambient.storage.getStore() && this.detached)
       throw new InquestError('run-ended', `The trial is over, and so is its view of ${this.name}.`);
-    if (this.driver.pooled && ambient.purpose === 'run') return plain();
+    if (this.driver.pooled && ambient.purpose === 'run' && !ambient.onStray) return plain();
 
     const request = this.driver.describe(call);
+    noteUnwatched(this, request.sql);
     const { statements, access } = sqlFacts(request.sql, this.dialect);
     const result = await (ambient.purpose === 'run' ? plain() : this.withoutWriting(call, access === 'read'));
     if (!this.driver.pooled && statements.every((statement) => SETTING.test(statement))) {
@@ -77,13 +78,15 @@ export class ServerSource<Client extends object, Call> implements Source {
   }
 
   /** Call before using a part of the driver that cannot be recorded, such as a cursor. */
-  unrecordable(what: string): void {
+  unrecordable(what: string, sql?: string): void {
     const frame = activeFrame();
-    frame?.recorder.options.handler?.unrecordable(frame.step, `${what} on ${this.name}`);
-    const where = ambient.purpose === 'run' ? 'an isolated trial' : ambient.purpose;
-    if (this.detached)
+    if (this.detached) {
+      frame?.recorder.options.handler?.unrecordable(frame.step, `${what} on ${this.name}`);
+      const where = ambient.purpose === 'run' ? 'an isolated trial' : 'a suite that is loaded without being run';
       throw badInput(`The source ${this.name} does not support ${what} in ${where}. Use a plain query.`);
-    frame?.recorder.gap(`Rows that ${this.name} gave through ${what} were not recorded.`);
+    }
+    if (frame) noteUnrecordable(frame, this, what);
+    else noteUnwatched(this, sql);
   }
 
   async read(request: QueryRequest): Promise<Row[]> {
@@ -163,6 +166,7 @@ export class ServerSource<Client extends object, Call> implements Source {
 
     const lease = await driver.lease();
     let busy = true;
+    let spoiled = false;
     recorder.onCleanup(async () => {
       if (!busy || !recorder.signal.aborted) return;
       busy = false;
@@ -172,8 +176,11 @@ export class ServerSource<Client extends object, Call> implements Source {
     try {
       recorder.throwIfCancelled();
       return await driver.execute(lease.client, call);
+    } catch (error) {
+      spoiled = driver.spoilsConnection(error);
+      throw error;
     } finally {
-      if (busy) lease.release();
+      if (busy) lease[spoiled ? 'destroy' : 'release']();
       busy = false;
     }
   }

@@ -31,6 +31,7 @@ test.for([
   ['mysql', String.raw`SELECT 'a\'; COMMIT' # ; COMMIT`, ["select ''"]],
   ['mysql', 'SELECT 1--1, "a;b" FROM `t;`', [`select 1--1, '' from "t"`]],
   ['mysql', '--\nCOMMIT', ['commit']],
+  ['mysql', '/*!50000 DELETE FROM t */; /*M! COMMIT */ /* no */', ['delete from t', 'commit']],
 ])('%s splits %j', ([dialect, sql, statements]) => {
   expect(sqlFacts(sql, dialect).statements).toEqual(statements);
 });

@@ -14,7 +14,9 @@ const NOISE: Record<Dialect, RegExp> = {
   // Its comments nest, so only their start is matched here.
   postgres:
     /"[^"]*"|--[^\n\r]*|\/\*|\b[eE]'(?:[^'\\]|\\[\s\S]|'')*'|'[^']*'|(?<![\w$])(\$(?:[A-Za-z_]\w*)?\$)[\s\S]*?\1/g,
-  mysql: /`[^`]*`|(?:--(?=\s)|#)[^\n]*|\/\*[\s\S]*?\*\/|'(?:[^'\\]|\\[\s\S])*'|"(?:[^"\\]|\\[\s\S])*"/g,
+  // The server runs what is in a comment that starts with /*!, so only its marks are dropped.
+  mysql:
+    /`[^`]*`|(?:--(?=\s)|#)[^\n]*|\/\*M?!\d*|\/\*[\s\S]*?\*\/|\*\/(?!\*)|'(?:[^'\\]|\\[\s\S])*'|"(?:[^"\\]|\\[\s\S])*"/g,
 };
 const NAME = '(?:[\\p{L}_][\\p{L}\\d_$]*|"[^"]+"|\\[[^\\]]+\\])';
 const QUALIFIED = `${NAME}(?: ?\\. ?${NAME})*`;
@@ -91,7 +93,7 @@ function endOfComment(sql: string, start: number): number {
 }
 
 function isComment(noise: string): boolean {
-  return /^[-#/]/.test(noise);
+  return /^[-#/*]/.test(noise);
 }
 
 function inspect(sql: string, dialect: Dialect): SqlFacts {

@@ -1,5 +1,5 @@
 import type { ColumnDefinition, Database, Statement } from 'better-sqlite3';
-import { snapshot } from '../../core/codec.ts';
+import { decode, snapshot } from '../../core/codec.ts';
 import { activeFrame, ambient, outside } from '../context.ts';
 import { type Executed, isOffline, recordQuery } from './query.ts';
 import { sqlFacts } from './sql.ts';
@@ -27,7 +27,7 @@ export class RecordedStatement {
   private readonly prepared = new WeakMap<Database, Statement>();
   private shape: Shape = 'object';
   private safe: boolean;
-  private bound: unknown[] = [];
+  private bound: unknown[] | undefined;
 
   constructor(owner: SqliteSource, database: Database, sql: string) {
     this.owner = owner;
@@ -72,12 +72,14 @@ export class RecordedStatement {
 
   /** Inside a run the whole result is read first, as it is recorded whole. */
   iterate(...params: unknown[]): IterableIterator<unknown> {
-    if (activeFrame() || this.owner.skips(this.source)) return this.all(...params).values();
-    return this.shaped().iterate(...this.bound, ...params);
+    if (!activeFrame() && !this.owner.skips(this.source)) return this.shaped().iterate(...this.withBound(params));
+    return Object.assign(each(this.all(...params)), { statement: this });
   }
 
   bind(...params: unknown[]): this {
-    this.bound = params;
+    if (this.bound) throw new TypeError('The bind() method can only be invoked once per statement object');
+    // The driver copies the values now, so what the caller does to them later changes nothing.
+    this.bound = decode(snapshot(params)) as unknown[];
     return this;
   }
 
@@ -98,6 +100,11 @@ export class RecordedStatement {
     return this;
   }
 
+  private withBound(given: unknown[]): unknown[] {
+    if (this.bound && given.length > 0) throw new TypeError('This statement already has bound parameters');
+    return this.bound ?? given;
+  }
+
   private toggle(shape: Shape, on: boolean): this {
     if (on) this.shape = shape;
     else if (this.shape === shape) this.shape = 'object';
@@ -105,13 +112,17 @@ export class RecordedStatement {
   }
 
   private execute(method: Method, given: unknown[]): unknown {
-    const params = [...this.bound, ...given];
+    const params = this.withBound(given);
     const frame = activeFrame();
     if (!frame) {
       if (!this.owner.skips(this.source)) return this.shaped()[method](...params);
       return { run: { changes: 0, lastInsertRowid: 0 }, get: undefined, all: [] }[method];
     }
-    const options = { method, ...(this.shape === 'object' ? {} : { shape: this.shape }) };
+    const options = {
+      method,
+      ...(this.shape === 'object' ? {} : { shape: this.shape }),
+      ...(this.safe && { safeIntegers: true }),
+    };
     const request = { sql: this.source, params: snapshot(params), options };
     const database = isOffline(frame) ? undefined : this.owner.connection();
     return recordQuery(frame, this.owner, request, (report) =>
@@ -127,12 +138,15 @@ export class RecordedStatement {
       return { result, changes: result.changes, writes };
     }
     const raw = rawRows(statement, params, method === 'get');
+    // A write goes through whole, though `get` gives only its first row.
+    const isCut = method === 'get' && !statement.readonly;
+    const changes = isCut ? Number(database.prepare('SELECT changes()').pluck().get()) : raw.length;
     const columns = statement.columns();
     const rows = raw.map((row) => this.shapeRow(row, columns));
     return {
       result: method === 'get' ? rows[0] : rows,
       table: tableOf(database, statement, raw),
-      changes: raw.length,
+      changes,
       writes,
     };
   }
@@ -170,4 +184,9 @@ export class RecordedStatement {
       return undefined;
     }
   }
+}
+
+/** Unlike an array's iterator, it can be ended early with `return()`. */
+function* each(rows: unknown[]): IterableIterator<unknown> {
+  yield* rows;
 }

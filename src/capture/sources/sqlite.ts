@@ -4,15 +4,25 @@ import { decode } from '../../core/codec.ts';
 import { InquestError } from '../../core/errors.ts';
 import { activeFrame, ambient, outside } from '../context.ts';
 import { overlay } from './overlay.ts';
-import { isIsolated, isOffline, recordQuery, skipsWrite } from './query.ts';
+import { isIsolated, isOffline, noteUnrecordable, noteUnwatched, recordQuery, refuseAnotherFile } from './query.ts';
+import { sqlFacts } from './sql.ts';
 import { readSqlite } from './sqlite-read.ts';
 import { RecordedStatement, type SqliteSource } from './sqlite-statement.ts';
-import type { SourceOptions } from './types.ts';
-
-type Work = (...args: unknown[]) => unknown;
+import { isInTransaction, transactionOf, type Work } from './sqlite-transaction.ts';
+import type { QueryRequest, SourceOptions } from './types.ts';
 
 /** Calls that configure a connection, which an isolated copy must repeat. */
-const SETTINGS = ['function', 'aggregate', 'table', 'loadExtension', 'defaultSafeIntegers'] as const;
+const SETTINGS = ['function', 'aggregate', 'table', 'loadExtension', 'defaultSafeIntegers', 'unsafeMode'] as const;
+/** The settings of a connection that change what a statement does. */
+const PRAGMAS = [
+  'foreign_keys',
+  'recursive_triggers',
+  'ignore_check_constraints',
+  'reverse_unordered_selects',
+  'legacy_alter_table',
+  'trusted_schema',
+  'query_only',
+];
 
 export function wrapSqlite(
   name: string,
@@ -34,8 +44,11 @@ export function wrapSqlite(
       if (!how) return void copy.exec(sql);
       return copy.prepare(sql).run(...(decode(params) as unknown[])).changes;
     },
-    // A suite that is loaded without being run gets a scratch copy, unless the file is too large and opened read-only.
-    skips: (sql) => skipsWrite(source, sql) && real.readonly,
+    skips(sql) {
+      noteUnwatched(source, sql);
+      // A suite that is loaded without being run gets a scratch copy, unless the file is too large and opened read-only.
+      return ambient.purpose !== 'run' && real.readonly && sqlFacts(sql, 'sqlite').access === 'write';
+    },
     connection() {
       const frame = ambient.storage.getStore();
       if (!frame || !isIsolated(frame, source)) return real;
@@ -51,29 +64,12 @@ export function wrapSqlite(
   };
 
   /** SQL that runs on the connection itself, not through a prepared statement. */
-  const direct = (sql: string, run: (database: Database) => unknown): unknown => {
+  const direct = (sql: string, run: (database: Database) => unknown, how?: Pick<QueryRequest, 'options'>): unknown => {
     const frame = activeFrame();
     if (!frame) return source.skips(sql) ? undefined : run(source.connection());
     const database = isOffline(frame) ? real : source.connection();
-    return recordQuery(frame, source, { sql, params: [] }, () => run(database));
+    return recordQuery(frame, source, { sql, params: [], ...how }, () => run(database));
   };
-
-  const transaction = (work: Work, mode: 'default' | 'deferred' | 'immediate' | 'exclusive'): Work =>
-    function (this: unknown, ...args: unknown[]) {
-      // The driver issues the real statements. These steps only show where the transaction began and how it ended.
-      const mark = (sql: string): unknown => activeFrame() && direct(sql, () => undefined);
-      const replaying = isOffline(activeFrame());
-      mark('BEGIN');
-      let result: unknown;
-      try {
-        result = (replaying ? work : source.connection().transaction(work)[mode]).apply(this, args);
-      } catch (error) {
-        mark('ROLLBACK');
-        throw error;
-      }
-      mark('COMMIT');
-      return result;
-    };
 
   const configure =
     (method: (typeof SETTINGS)[number]) =>
@@ -93,18 +89,26 @@ export function wrapSqlite(
       direct(sql, (database) => void database.exec(sql));
       return handle;
     },
-    pragma: (text: string, settings?: object) =>
-      direct(`PRAGMA ${text}`, (database) => database.pragma(text, settings)),
-    transaction: (work: Work) =>
-      Object.assign(transaction(work, 'default'), {
-        database: handle,
-        default: transaction(work, 'default'),
-        deferred: transaction(work, 'deferred'),
-        immediate: transaction(work, 'immediate'),
-        exclusive: transaction(work, 'exclusive'),
-      }),
+    pragma(text: string, given?: { simple?: boolean }) {
+      const how = given?.simple ? { options: { shape: 'simple' } } : undefined;
+      return direct(`PRAGMA ${text}`, (database) => database.pragma(text, given), how);
+    },
+    transaction: (work: Work) => transactionOf(source, handle, work),
     get inTransaction() {
+      const frame = ambient.storage.getStore();
+      if (frame && isOffline(frame)) return isInTransaction(frame.recorder.steps, name);
       return source.connection().inTransaction;
+    },
+    serialize(...args: Parameters<Database['serialize']>) {
+      const frame = activeFrame();
+      if (frame) noteUnrecordable(frame, source, 'serialize()');
+      return source.connection().serialize(...args);
+    },
+    async backup(...args: Parameters<Database['backup']>) {
+      const frame = activeFrame();
+      if (frame && isIsolated(frame, source)) refuseAnotherFile(frame, source);
+      if (frame) noteUnrecordable(frame, source, 'backup()');
+      return real.backup(...args);
     },
   });
   return { handle, source };
@@ -116,7 +120,8 @@ function copyOf(real: Database): Database {
   if (image.length > 0) image.fill(1, 18, 20);
   const Sqlite = real.constructor as new (image: Buffer | string, options: object) => Database;
   const copy = image.length > 0 ? new Sqlite(image, { readonly: real.readonly }) : new Sqlite(':memory:', {});
-  for (const pragma of ['foreign_keys', 'recursive_triggers'])
-    copy.pragma(`${pragma} = ${real.pragma(pragma, { simple: true })}`);
+  // This one can be set, but not read.
+  if (real.prepare("SELECT 'a' NOT LIKE 'A'").pluck().get()) copy.pragma('case_sensitive_like = ON');
+  for (const pragma of PRAGMAS) copy.pragma(`${pragma} = ${real.pragma(pragma, { simple: true })}`);
   return copy;
 }

@@ -1,0 +1,3 @@
+import { sqliteCorners } from './corners.ts';
+
+sqliteCorners({ name: 'sqlite' });
