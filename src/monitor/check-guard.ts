@@ -21,7 +21,7 @@ export class CheckGuard {
 
   around(check: Check): Check {
     const { count = 0, at = 0 } = this.stalls.get(check.name) ?? {};
-    if (count < MOST_STALLS || Date.now() - at >= REST_MS)
+    if (count < MOST_STALLS || performance.now() - at >= REST_MS)
       return { ...check, evaluate: (...given) => withoutBlocking(this.limitMs, () => check.evaluate(...given)) };
     const reason = `the check ran out of time ${count} times in a row, so it rests for ten minutes`;
     return { ...check, evaluate: () => ({ outcome: 'error', reason }) };
@@ -31,7 +31,7 @@ export class CheckGuard {
     for (const { check, outcome, reason } of scores) {
       if (outcome === 'pass' || outcome === 'fail') this.stalls.delete(check);
       else if (STALLED.test(reason))
-        this.stalls.set(check, { count: (this.stalls.get(check)?.count ?? 0) + 1, at: Date.now() });
+        this.stalls.set(check, { count: (this.stalls.get(check)?.count ?? 0) + 1, at: performance.now() });
     }
   }
 }

@@ -3,7 +3,7 @@ import { codeOf, messageOf } from '../core/errors.ts';
 import type { Run } from '../core/run.ts';
 import { currentScores, type Score } from '../core/score.ts';
 import type { Secrets } from '../core/secrets.ts';
-import { totalUsage } from '../core/usage.ts';
+import { type Totals, totalUsage } from '../core/usage.ts';
 import { scoresPayload } from '../store/payloads.ts';
 import type { ScoredRun, Store } from '../store/store.ts';
 import { DEFAULTS, type Suite } from '../suite/suite.ts';
@@ -12,7 +12,7 @@ import { Checker } from './checker.ts';
 import type { Metrics } from './metrics.ts';
 import { pause } from './pause.ts';
 import { isJudgeable, isNamed, isProduction } from './selection.ts';
-import { signalsFor } from './signals.ts';
+import { type Seen, signalsFor } from './signals.ts';
 import { Watcher } from './watcher.ts';
 
 export interface Surroundings {
@@ -31,6 +31,8 @@ interface Arrival {
   sealedAt: string;
   /** Too old to pay for, or to wake anyone over. */
   history: boolean;
+  /** The revision of its trace that was counted last, which it replaces. */
+  counted?: { id: string; usage?: Totals } | undefined;
   had?: Score[];
   added?: Score[];
 }
@@ -97,7 +99,8 @@ export class Monitor {
         arrival.added = added;
         throw error;
       }
-      if (arrival.had && had.length === 0 && !arrival.history) await this.measure(run, arrival.had);
+      if (arrival.had && had.length === 0 && !arrival.history)
+        this.around.metrics.count(this.suite.name, seenWith(run, arrival.had), arrival.counted?.usage);
     });
     await allDone(appends);
   }
@@ -145,6 +148,7 @@ export class Monitor {
         position: seq,
         sealedAt: time,
         history,
+        counted: await this.countedBefore(run),
         had: stored && this.checker.own(run, stored.scores),
       });
     }
@@ -179,16 +183,21 @@ export class Monitor {
     }
   }
 
-  private async measure(run: Run, scores: Score[]): Promise<void> {
-    const replaced = run.trace?.replaces === undefined ? undefined : await this.stored(run.trace.replaces);
-    const wasCounted = replaced && isNamed(replaced.run, this.suite.monitor?.service) && isJudgeable(replaced.run);
-    const before = wasCounted ? totalUsage(replaced.run) : undefined;
-    this.around.metrics.count(this.suite.name, { run, scores, usage: totalUsage(run) }, before);
+  /** Revisions in between may have been passed over, as when the trace was under way again. */
+  private async countedBefore(run: Run): Promise<Arrival['counted']> {
+    for (let id = run.trace?.replaces; id !== undefined; ) {
+      const earlier = (await this.stored(id))?.run;
+      if (!earlier) return { id };
+      if (isNamed(earlier, this.suite.monitor?.service) && isJudgeable(earlier))
+        return { id, usage: totalUsage(earlier) };
+      id = earlier.trace?.replaces;
+    }
+    return undefined;
   }
 
-  private async watch({ run, had: scores, position, history }: Arrival, isLive: boolean): Promise<void> {
+  private async watch({ run, had: scores, position, history, counted }: Arrival, isLive: boolean): Promise<void> {
     if (!scores) return;
-    if (this.watcher.count({ run, scores, usage: totalUsage(run) }, position) && !history) this.needsReview = true;
+    if (this.watcher.count(seenWith(run, scores), position, counted?.id) && !history) this.needsReview = true;
     await this.watcher.noteModels(run, history);
     if (!isLive) return;
     await this.review();
@@ -199,6 +208,10 @@ export class Monitor {
     if (this.needsReview) await this.watcher.review();
     this.needsReview = false;
   }
+}
+
+function seenWith(run: Run, scores: Score[]): Seen {
+  return { run, scores, usage: totalUsage(run) };
 }
 
 /** Unlike `Promise.all`, it leaves nothing running behind a failure. */

@@ -13,7 +13,9 @@ export interface Schedule {
   /** The suite's path as it was given, which names its alerts. */
   name: string;
   file: string;
-  /** When to run next, in milliseconds since 1970, after a run that started at `last`. Undefined for never. */
+  /** The clock, in milliseconds. An interval has one that cannot be set back. */
+  now(): number;
+  /** When to run next by that clock, after a run that started at `last`. Undefined for never. */
   next(last: number | undefined): number | undefined;
 }
 
@@ -37,10 +39,11 @@ export function parseSchedule(flag: string): Schedule {
   const suite = { name: normalize(path), file: resolve(path) };
   const [, amount, unit = ''] = /^(\d+)([smhd])$/.exec(when) ?? [];
   const interval = Number(amount) * (UNIT_MS[unit] ?? 0);
-  if (interval > 0) return { ...suite, next: (last) => (last === undefined ? 0 : last + interval) };
+  if (interval > 0)
+    return { ...suite, now: () => performance.now(), next: (last) => (last === undefined ? 0 : last + interval) };
   try {
     const cron = new Cron(when);
-    if (cron.nextRun()) return { ...suite, next: () => cron.nextRun()?.getTime() };
+    if (cron.nextRun()) return { ...suite, now: () => Date.now(), next: () => cron.nextRun()?.getTime() };
   } catch {
     // The library's message speaks of its own classes.
   }
@@ -56,12 +59,12 @@ export async function keepSchedule(
   around: Surroundings,
 ): Promise<void> {
   const { store, book, metrics, log, stopping } = around;
-  const monitor = schedule.name;
+  const { name: monitor, now } = schedule;
   for (let due = schedule.next(undefined); due !== undefined; ) {
     // In short waits, as a timer neither holds a month nor notices that the clock was set.
-    while (Date.now() < due && !stopping.aborted) await pause(Math.min(due - Date.now(), 60_000), stopping);
+    while (now() < due && !stopping.aborted) await pause(Math.min(due - now(), 60_000), stopping);
     if (stopping.aborted) return;
-    const started = Date.now();
+    const started = now();
     const { verdict, message } = await runOnce(schedule, inquest, around);
     if (stopping.aborted) return;
     metrics.scheduledRuns.inc({ monitor, verdict });

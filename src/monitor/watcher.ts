@@ -26,15 +26,14 @@ export class Watcher {
   }
 
   /** A run that was counted before is passed over, so a step that the store broke off can be taken again. */
-  count(seen: Seen, position: number): boolean {
+  count(seen: Seen, position: number, replaced?: string): boolean {
     if (position <= this.position) return false;
     this.position = position;
     this.first ??= position;
-    const { id, trace } = seen.run;
     for (const { series, valueOf: read } of this.signals) {
-      if (trace?.replaces !== undefined) series.remove(trace.replaces);
+      if (replaced !== undefined) series.remove(replaced);
       const value = read(seen);
-      if (value !== undefined) series.add({ run: id, position, value });
+      if (value !== undefined) series.add({ run: seen.run.id, position, value });
     }
     return true;
   }

@@ -75,6 +75,7 @@ test('scheduled runs never overlap, alert once until they pass, and end at shutd
 test('a schedule is an interval or a cron pattern', () => {
   const file = project({ 'a=b.yaml': '' }).path('a=b.yaml');
   expect(parseSchedule(`${file}=15m`).next(1000)).toBe(901_000);
+  expect(parseSchedule(`${file}=15m`).now()).toBeLessThanOrEqual(performance.now());
   expect(new Date(parseSchedule(`${file}=30 4 * * *`).next()).toTimeString()).toMatch(/^04:30:00/);
   for (const when of ['0s', 'often', '61 * * * *', '0 0 31 2 *'])
     expect(() => parseSchedule(`${file}=${when}`)).toThrow('neither an interval nor');

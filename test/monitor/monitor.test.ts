@@ -172,6 +172,21 @@ test('a revision replaces its trace in the counts, and adds only its new tokens'
   expect(await server.metrics()).toContain('tokens_total{monitor="support",direction="input"} 200\n');
 });
 
+test('a trace is counted once though it was under way between two revisions that were judged', async () => {
+  const { seal, watch, alerts } = await production();
+  await seal(40);
+  for (let revision = 1; revision <= 41; revision++) {
+    const replaces = revision > 1 ? `t-${revision - 1}` : undefined;
+    const trace = { id: 't', revision, replaces, ...(revision % 2 === 0 && { underWay: true }) };
+    await seal(1, RUDE, { id: `t-${revision}`, trace, steps: [modelStep(revision * 10)] });
+  }
+  const server = await watch();
+  await server.caughtUp();
+  expect.soft(await alerts()).toEqual([]);
+  expect.soft(await server.metrics()).toContain('runs_total{monitor="support",outcome="fail",revised="false"} 1\n');
+  expect.soft(await server.metrics()).toContain('tokens_total{monitor="support",direction="input"} 410\n');
+});
+
 test('a new model is announced once, and a webhook that was down gets it later', async () => {
   const { seal, watch, alerts } = await production();
   const hook = await serve((_, response) => (hook.requests.length === 1 ? response.writeHead(503).end() : {}));
