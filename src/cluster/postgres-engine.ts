@@ -13,7 +13,8 @@ import {
   Worker,
 } from 'bullmq';
 import pg, { type PoolConfig } from 'pg';
-import { poolSettings, storeError } from '../store/postgres/connection.ts';
+import { storeError } from '../store/postgres/connection.ts';
+import { poolSettings } from '../store/postgres/settings.ts';
 import type { Engine } from './engine.ts';
 
 /** Not BullMQ's default, which an application on the same database may be using. */

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, statSync } from 'node:fs';
+import { chownSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import pg from 'pg';
@@ -9,8 +9,9 @@ import { storeLocation } from '../../src/store/location.ts';
 import { runPayload, scoresPayload } from '../../src/store/payloads.ts';
 import { connect as connectTo, PostgresBackend } from '../../src/store/postgres/backend.ts';
 import { BATCH_PLACES, batchColumns } from '../../src/store/postgres/batch.ts';
-import { Connection, poolSettings } from '../../src/store/postgres/connection.ts';
+import { Connection } from '../../src/store/postgres/connection.ts';
 import { grant, renewFunctions } from '../../src/store/postgres/schema.ts';
+import { poolSettings } from '../../src/store/postgres/settings.ts';
 import { PASSWORD } from '../support/databases.ts';
 import { aRun } from '../support/runs.ts';
 import { eventually } from '../support/serving.ts';
@@ -223,5 +224,23 @@ describe.runIf(hasPostgres)('PostgreSQL', () => {
       expect(await connections(settings)).toEqual([true, true]);
     await expect(connections('sslmode=verify-full')).rejects.toThrow(/self.signed/);
     await expect(connections('sslmode=on')).rejects.toThrow('sslmode must be');
+    await expect.soft(connections('ssl=1')).rejects.toThrow(/self.signed/);
+    expect.soft(await connections('sslmode=require&channel_binding=require')).toEqual([true, true]);
+    // A socket has no TLS, and a server may offer it and still turn it down for one database.
+    await expect.soft(connections(`sslmode=require&host=${dir}`)).resolves.toEqual([false, false]);
+    const rules = join(dir, 'data/pg_hba.conf');
+    const database = new URL(url).pathname.slice(1);
+    writeFileSync(rules, `hostssl ${database} all all reject\n${readFileSync(rules, 'utf8')}`);
+    await sql('SELECT pg_reload_conf()');
+    await eventually(() => connections('sslmode=require').then(() => false, Boolean));
+    await expect.soft(connections('sslmode=prefer')).resolves.toEqual([false, false]);
+  });
+
+  test("libpq's dbname names the database, and what the driver would pass over is refused", async () => {
+    const { url, sql } = await server.database();
+    await (await opened(url.replace(/\/(\w+)$/, '/postgres?dbname=$1'))).append(run('a'));
+    expect(await sql('SELECT 1 FROM inquest.format')).toHaveLength(1);
+    for (const setting of ['service=qa', 'sslcrl=revoked.pem', 'gssencmode=require'])
+      await expect(opened(`${url}?${setting}`)).rejects.toThrow('is not supported');
   });
 });

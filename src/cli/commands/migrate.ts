@@ -2,8 +2,8 @@ import { prepareQueue } from '../../cluster/postgres-engine.ts';
 import { badInput, codeOf, messageOf } from '../../core/errors.ts';
 import { isServer, storeLocation } from '../../store/location.ts';
 import { connect } from '../../store/postgres/backend.ts';
-import { poolSettings } from '../../store/postgres/connection.ts';
 import { grant, renewFunctions } from '../../store/postgres/schema.ts';
+import { poolSettings } from '../../store/postgres/settings.ts';
 import { FORMAT_VERSION } from '../../store/sqlite-schema.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 

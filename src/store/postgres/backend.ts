@@ -8,10 +8,11 @@ import { withPassword } from '../location.ts';
 import type { Payload, PayloadKind } from '../payloads.ts';
 import type { Access } from '../sqlite-file.ts';
 import { BATCH_PLACES, batchColumns, bytes } from './batch.ts';
-import { Connection, poolSettings, type Query } from './connection.ts';
+import { Connection, type Query } from './connection.ts';
 import { KEY_BYTES, key } from './functions.ts';
 import { PostgresInbox } from './inbox.ts';
 import { prepareSchema, schemaChanges } from './schema.ts';
+import { poolSettings } from './settings.ts';
 
 const PAGE = 1000;
 const equals = (column: string, place: string): string =>

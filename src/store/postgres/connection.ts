@@ -1,18 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg, { type Pool, type PoolClient, type PoolConfig } from 'pg';
 import { outside } from '../../capture/context.ts';
-import { badInput, codeOf, InquestError, isInquestError, messageOf } from '../../core/errors.ts';
-import { withPassword } from '../location.ts';
+import { codeOf, InquestError, isInquestError, messageOf } from '../../core/errors.ts';
 
-/** libpq's variables that the driver does not read itself, by the URL parameter that each stands for. */
-const VARIABLES = {
-  sslmode: 'PGSSLMODE',
-  sslrootcert: 'PGSSLROOTCERT',
-  sslcert: 'PGSSLCERT',
-  sslkey: 'PGSSLKEY',
-  connect_timeout: 'PGCONNECT_TIMEOUT',
-};
-const SSL_MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full'];
 const TRANSIENT = /^(08...|57P0[123]|53300|40001|40P01|25006|E(CONN\w+|PIPE|TIMEDOUT|\w+UNREACH|AI_AGAIN|NOENT))$/;
 /** A server that froze, or a network that drops packets, breaks no connection. It only stops answering. */
 const ANSWER_MS = 30_000;
@@ -35,50 +25,6 @@ const PARSERS: Record<number, (text: string) => unknown> = {
   114: JSON.parse,
 };
 const types = { getTypeParser: (oid: number) => PARSERS[oid] ?? String } as PoolConfig['types'];
-
-/** The driver's settings for a URL, with libpq's meaning of each: `prefer`, the default, falls back from TLS. */
-export async function poolSettings(location: string): Promise<PoolConfig> {
-  const url = new URL(withPassword(location));
-  const params = url.searchParams;
-  for (const [name, variable] of Object.entries(VARIABLES))
-    if (!params.has(name) && process.env[variable]) params.set(name, process.env[variable]);
-  const usesSystemRoots = params.get('sslrootcert') === 'system';
-  if (usesSystemRoots) params.delete('sslrootcert');
-  const mode = params.get('sslmode') ?? (usesSystemRoots || params.get('ssl') === 'true' ? 'verify-full' : 'prefer');
-  if (!SSL_MODES.includes(mode) || (usesSystemRoots && mode !== 'verify-full'))
-    throw badInput(
-      `sslmode must be ${usesSystemRoots ? 'verify-full with sslrootcert=system' : `one of ${SSL_MODES.join(', ')}`}.`,
-    );
-  const whole = (name: string, fallback: number, least: number): number => {
-    const value = Number(params.get(name) ?? fallback);
-    if (Number.isInteger(value) && value >= least) return value;
-    throw badInput(`In the store's URL, ${name} must be a whole number of at least ${least}.`);
-  };
-  const settingsFor = (sslmode: string): PoolConfig => {
-    params.set('sslmode', sslmode);
-    params.set('uselibpqcompat', 'true');
-    return {
-      connectionString: url.href,
-      // Reading the whole ledger holds one, and must leave another.
-      max: whole('pool_max_conns', 10, 2),
-      connectionTimeoutMillis: whole('connect_timeout', 10, 0) * 1000,
-      fallback_application_name: 'inquest',
-      keepAlive: true,
-      keepAliveInitialDelayMillis: 10_000,
-    };
-  };
-
-  const mayBePlain = mode === 'prefer' || mode === 'allow';
-  const settings = settingsFor(mayBePlain ? 'prefer' : mode);
-  try {
-    const client = new pg.Client(settings).on('error', () => undefined);
-    await outside(() => client.connect().finally(() => client.end()));
-    return settings;
-  } catch (error) {
-    if (mayBePlain && /does not support SSL/.test(messageOf(error))) return settingsFor('disable');
-    throw storeError(location, error);
-  }
-}
 
 /** A pool that waits out a restart of the server, and keeps no process alive. */
 export class Connection {
