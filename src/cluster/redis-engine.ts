@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { Queue, Worker } from 'bullmq';
 import { Redis } from 'ioredis';
 import type { Engine } from './engine.ts';
@@ -6,8 +7,12 @@ const prefix = 'inquest';
 const retryStrategy = (): number => 500;
 
 export async function redisEngine(url: string): Promise<Engine> {
+  const { protocol, hostname } = new URL(url);
+  // The client leaves the host's name out of the handshake, and a shared front end routes by it.
+  const isNamed = protocol === 'rediss:' && !isIP(hostname.replace(/^\[|\]$/g, ''));
+  const shared = { retryStrategy, ...(isNamed && { tls: { servername: hostname } }) };
   const connection = new Redis(url, {
-    retryStrategy,
+    ...shared,
     lazyConnect: true,
     enableOfflineQueue: false,
     maxRetriesPerRequest: 0,
@@ -32,7 +37,7 @@ export async function redisEngine(url: string): Promise<Engine> {
         'error',
         () => undefined,
       ),
-    worker: (name, work, options) => new Worker(name, work, { ...options, connection: { url, retryStrategy }, prefix }),
+    worker: (name, work, options) => new Worker(name, work, { ...options, connection: { url, ...shared }, prefix }),
     addAll: (queue, jobs) => queue.addBulk(jobs as never),
     close: async () => connection.disconnect(),
   };
