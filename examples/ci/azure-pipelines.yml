@@ -1,4 +1,5 @@
 trigger: none
+# In Azure Repos this has no effect: add the pipeline to the branch's policy, under build validation.
 pr:
   - main
 

@@ -39,7 +39,7 @@ export interface Conclusion {
   reasons?: string[];
 }
 
-const REPORTS: Record<Exclude<ReportFormat, 'html'>, (summary: Summary, tally: Tally) => string> = {
+const REPORTS: Record<Exclude<ReportFormat, 'html'>, (summary: Summary, tally: Tally, of: Experiment) => string> = {
   json: (summary) => `${JSON.stringify(summary, null, 2)}\n`,
   junit: junitReport,
   markdown: markdownReport,
@@ -130,7 +130,7 @@ export class Gating {
     summary.reasons.push(...reasons);
     output.say(...summaryText(summary, spend));
     for (const { format, path } of this.reports)
-      if (format !== 'html') this.write(output, path, REPORTS[format](summary, tally));
+      if (format !== 'html') this.write(output, path, REPORTS[format](summary, tally, experiment));
     this.printed = { experiment, tally, gate, baseline: this.baseline, summary, checks: this.checks };
     if (this.saveTo && tally.runs < experiment.planned)
       output.warn(`The experiment is incomplete, so ${this.saveTo} was not written.`);

@@ -22,9 +22,12 @@ export function quote(text: string, width = 120): string {
   return `"${clip(text, width)}"`;
 }
 
-/** Text from a transcript is untrusted: without its control characters it cannot redraw the terminal. */
+/**
+ * Text from a transcript is untrusted. Without its control characters it cannot redraw the terminal, and with `##[` and
+ * `##vso[` broken up it cannot give orders to GitHub's or Azure's runner, which look for them anywhere in a line.
+ */
 export function printable(text: string): string {
-  return text.replace(/(?![\n\t])\p{Cc}/gu, '');
+  return text.replace(/(?![\n\t])\p{Cc}/gu, '').replace(/(##(?:vso)?)\[/g, '$1 [');
 }
 
 /** " Did you mean …?", or nothing when no option is close. */

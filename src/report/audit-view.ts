@@ -72,7 +72,7 @@ export function auditJunit(audit: Audit, view: AuditView): string {
       ...(outcome !== 'pass' && { problem: { element: ELEMENT[outcome], message, details: message } }),
     }),
   );
-  return junitDocument(view.title, { audit: audit.id, ...(view.caveat && { caveat: view.caveat }) }, tests);
+  return junitDocument(view.title, { audit: audit.id, ...(view.caveat && { caveat: view.caveat }) }, tests, audit);
 }
 
 export function auditMarkdown(audit: Audit, view: AuditView): string {

@@ -1,7 +1,13 @@
-import { printable } from '../core/text.ts';
+import { relative, sep } from 'node:path';
+import type { Experiment } from '../core/experiment.ts';
+import { sha256 } from '../core/hash.ts';
+import { clip, printable } from '../core/text.ts';
 import { applicable, type TalliedCase, type Tally } from '../gate/tally.ts';
 import type { Summary } from '../gate/verdict.ts';
 import { factsOf } from './facts.ts';
+
+// GitHub refuses an annotation whose title, made of the names, is over 255 characters, or whose text is over 64 KB.
+const LONGEST = { suite: 60, group: 80, name: 100, message: 1000, details: 16_000 };
 
 export interface TestCase {
   name: string;
@@ -11,27 +17,37 @@ export interface TestCase {
 }
 
 /** One test a case, and one for the gate. JUnit has no "inconclusive", so that is an error: it must not read as fine. */
-export function junitReport(summary: Summary, tally: Tally): string {
+export function junitReport(summary: Summary, tally: Tally, { plan, startedAt }: Experiment): string {
   const { name, verdict, reasons } = summary;
   const details = [...reasons, ...factsOf(summary).map((fact) => fact.join(': '))].join('\n');
   const gate: TestCase = { name: 'gate', group: name, seconds: 0 };
   if (verdict !== 'pass')
     gate.problem = { element: verdict === 'fail' ? 'failure' : 'error', message: `${verdict}: ${reasons[0]}`, details };
   const tests = [gate, ...[...tally.byCase.values()].map((result) => caseTest(name, result))];
-  return junitDocument(name, { experiment: summary.experiment }, tests);
+  const file = plan && relative('.', plan.suite.path).replaceAll(sep, '/');
+  return junitDocument(name, { experiment: summary.experiment }, tests, { file, startedAt });
 }
 
-export function junitDocument(name: string, properties: Record<string, string>, tests: TestCase[]): string {
+/** Without a `file`, an action annotates whichever one is named like the test's group. */
+export function junitDocument(
+  name: string,
+  properties: Record<string, string>,
+  tests: TestCase[],
+  { file, startedAt }: { file?: string | undefined; startedAt?: string } = {},
+): string {
+  const place = file ? ` file="${xml(file)}" line="1"` : '';
+  // In UTC, as Azure reads a time without a zone. The schema allows neither a zone nor a fraction.
+  const timestamp = startedAt ? ` timestamp="${startedAt.slice(0, 19)}"` : '';
   const stated = Object.entries(properties).map(([key, value]) => `<property name="${key}" value="${xml(value)}"/>`);
   const count = (element: string): number => tests.filter(({ problem }) => problem?.element === element).length;
   const time = tests.reduce((total, { seconds }) => total + seconds, 0).toFixed(3);
-  const totals = `name="${xml(name)}" tests="${tests.length}" failures="${count('failure')}" errors="${count('error')}"`;
+  const totals = `name="${label(name, LONGEST.suite)}" tests="${tests.length}" failures="${count('failure')}" errors="${count('error')}"`;
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites ${totals} time="${time}">`,
-    `  <testsuite ${totals} skipped="${count('skipped')}" time="${time}">`,
+    `  <testsuite ${totals} skipped="${count('skipped')}" time="${time}"${timestamp}>`,
     `    <properties>${stated.join('')}</properties>`,
-    ...tests.map(testElement),
+    ...tests.map((test) => testElement(test, place)),
     '  </testsuite>',
     '</testsuites>',
     '',
@@ -60,11 +76,20 @@ function caseTest(suite: string, result: TalliedCase): TestCase {
   };
 }
 
-function testElement({ name, group, seconds, problem }: TestCase): string {
-  const opening = `    <testcase classname="${xml(group)}" name="${xml(name)}" time="${seconds.toFixed(3)}"`;
+function testElement({ name, group, seconds, problem }: TestCase, place: string): string {
+  const names = `classname="${label(group, LONGEST.group)}" name="${label(name, LONGEST.name)}"`;
+  const opening = `    <testcase ${names}${place} time="${seconds.toFixed(3)}"`;
   if (!problem) return `${opening}/>`;
   const { element, message, details } = problem;
-  return `${opening}><${element} message="${xml(message)}">${xml(details)}</${element}></testcase>`;
+  // The end says how to see the rest.
+  const half = LONGEST.details / 2;
+  const text = details.length > LONGEST.details ? `${details.slice(0, half)}\n…\n${details.slice(-half)}` : details;
+  return `${opening}><${element} message="${xml(clip(message, LONGEST.message))}">${xml(text)}</${element}></testcase>`;
+}
+
+/** A service follows a test by its name, so one that is cut short ends in a hash of the whole. */
+function label(name: string, width: number): string {
+  return xml(name.length > width ? `${name.slice(0, width - 9)}…${sha256(name).slice(0, 8)}` : name);
 }
 
 /** XML has no way to write most control characters, so they are dropped. */
