@@ -7,6 +7,8 @@ import { RpcStatus } from './otlp/proto.ts';
 
 const MAX_REPLY_BYTES = 256e6;
 const MAX_REDIRECTS = 3;
+/** So that clients which failed together do not come back together. */
+const JITTER = 0.2;
 const TRY_AGAIN = [408, 429, 500, 502, 503, 504];
 
 export interface Patience {
@@ -22,6 +24,8 @@ export interface EndpointOptions extends Partial<Patience> {
   /** Is told of each wait before a request is sent again. */
   warn?(message: string): void;
   signal?: AbortSignal;
+  /** The statuses after which a request is sent again. */
+  retried?: number[];
 }
 
 export interface Reply {
@@ -68,7 +72,7 @@ export class Endpoint {
 
   /** A GET, or with a body a POST. Anything but a success throws an EndpointError. */
   async request(url: URL, sent?: { type: string; body: string | Uint8Array }): Promise<Reply> {
-    const { retries, firstWaitMs, longestWaitMs, signal, warn } = this.options;
+    const { retries, firstWaitMs, longestWaitMs, signal, warn, retried = TRY_AGAIN } = this.options;
     for (let tries = 1; ; tries++) {
       const reply = await this.attempt(url, sent);
       const status = typeof reply === 'string' ? null : reply.status;
@@ -76,10 +80,10 @@ export class Endpoint {
       const what = this.secrets.redactText(
         `${url.origin}${url.pathname} ${typeof reply === 'string' ? reply : this.describe(reply)}`,
       );
-      if (status !== null && !TRY_AGAIN.includes(status)) throw new EndpointError(status, `${what}.`);
+      if (status !== null && !retried.includes(status)) throw new EndpointError(status, `${what}.`);
       if (tries > retries) throw new EndpointError(status, `${what}, on the last of ${tries} tries.`);
       const asked = typeof reply === 'string' ? undefined : askedWait(reply.headers);
-      const wait = asked ?? firstWaitMs * 2 ** (tries - 1);
+      const wait = asked ?? firstWaitMs * 2 ** (tries - 1) * (1 - Math.random() * JITTER);
       const seconds = Math.ceil(wait / 1000);
       if (wait > longestWaitMs)
         throw new EndpointError(status, `${what}, and asks for a wait of ${seconds} s. Try again after that.`);

@@ -7,6 +7,7 @@ import { outcomeOf } from '../../core/score.ts';
 import { totalUsage } from '../../core/usage.ts';
 import { readRuns } from '../index.ts';
 import { promptIn, replyIn } from './messages.ts';
+import { runOfTrace } from './spans.ts';
 import { usageIn } from './usage.ts';
 
 async function read(path) {
@@ -77,6 +78,16 @@ test('only a verdict decides, and a failure is not hidden by a namesake', async 
     ['review #2', 'pass', undefined],
   ]);
   expect(outcomeOf(scores)).toBe('fail');
+});
+
+test('a correction or a note that happens to read as a verdict is none', () => {
+  const scores = ['CORRECTION', 'TEXT', 'CATEGORICAL'].map((name) => ({ name, dataType: name, value: 'correct' }));
+  const outcomes = runOfTrace(aTrace(1, { scores })).scores.map(({ check, outcome }) => [check, outcome]);
+  expect(Object.fromEntries(outcomes)).toEqual({
+    CORRECTION: 'inconclusive',
+    TEXT: 'inconclusive',
+    CATEGORICAL: 'pass',
+  });
 });
 
 test('an observation at level ERROR is a step that failed', async () => {

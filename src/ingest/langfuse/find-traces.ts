@@ -49,11 +49,15 @@ export async function traceReader(api: LangfuseApi): Promise<TraceReader> {
   throw new EndpointError(404, `${api.host} has no Langfuse API to read traces from (404). Check the address.`);
 }
 
+/** The filter of `v2/observations` for these traces. */
+export function amongTraces(ids: string[]): string {
+  return JSON.stringify([{ type: 'stringOptions', column: 'traceId', operator: 'any of', value: ids }]);
+}
+
 function byObservations(api: LangfuseApi): TraceReader {
   const observations = async (traceIds: string[], expandMetadata?: string): Promise<Observation[]> => {
-    const filter = JSON.stringify([{ type: 'stringOptions', column: 'traceId', operator: 'any of', value: traceIds }]);
     const found: Observation[] = [];
-    const query = { fields: FIELDS, filter, expandMetadata, limit: 200 };
+    const query = { fields: FIELDS, filter: amongTraces(traceIds), expandMetadata, limit: 200 };
     for await (const each of api.list('v2/observations', query, observation)) found.push(each);
     return found;
   };

@@ -46,6 +46,9 @@ function readScore(given: Json | undefined): Score {
     return importedScore({ name, explanation, label: Boolean(Number(value)), value: Number(Boolean(Number(value))) });
   // The number beside a category is only its place in a list.
   const label = typeof value === 'string' ? value : textAt(fields, 'stringValue');
+  // Free text is no verdict, and a correction holds what the agent should have said.
+  if (dataType === 'TEXT' || dataType === 'CORRECTION')
+    return importedScore({ name, explanation, label: label && JSON.stringify(label) });
   return importedScore({
     name,
     explanation,

@@ -15,6 +15,8 @@ const ROLES = new Map<string, Message['role']>([
   ['function', 'tool'],
 ]);
 const CALL = /^(tool[_-](call|use)|function_call)$/;
+/** The provider ran it itself. It is neither a call for the agent to make, nor part of what was said. */
+const SERVER_TOOL = /^server_tool_call(_response)?$/;
 const RESULT = /^(tool[_-](call_response|result)|function_call_output)$/;
 
 /**
@@ -93,7 +95,7 @@ function addPart(message: ChatMessage, part: Json): void {
     message.calls.push(selectionOf(call));
   } else if (/reasoning|thinking/.test(type) || fields.thought === true || fields.reasoningContent) {
     message.reasoning = (message.reasoning ?? '') + wordsOf(part);
-  } else {
+  } else if (!SERVER_TOOL.test(type)) {
     const words = isText(part) ? wordsOf(part) : type ? `[${type}]` : asText(part);
     message.content += message.content && words ? `\n${words}` : words;
   }

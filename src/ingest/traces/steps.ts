@@ -110,7 +110,10 @@ function statusOf({ attributes }: Span): number | undefined {
 }
 
 function callOf({ reading, format, span }: Node, error: string | undefined): ModelCall {
-  const known = Object.entries(reading.model ?? {}).filter(([, value]) => value !== undefined);
+  const known = Object.entries(reading.model ?? {}).filter(
+    // A sum or product of a sender's numbers may overflow.
+    ([, value]) => (typeof value === 'number' ? Number.isFinite(value) : value !== undefined),
+  );
   const call = modelCallWith({ format, ...Object.fromEntries(known) });
   call.choices = choicesOf(reading.reply ?? [], reading.finish ?? null);
   if (call.cost === null || call.cost < 0) call.cost = costOf(call, providerOf(span));

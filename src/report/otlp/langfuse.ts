@@ -3,14 +3,18 @@ import { badInput } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import { type JsonObject, tryParse } from '../../core/json.ts';
 import type { Score } from '../../core/score.ts';
+import type { Span } from '../../core/span.ts';
 import { present } from '../../ingest/dialect.ts';
 import { hasStatus } from '../../ingest/endpoint.ts';
 import type { LangfuseApi } from '../../ingest/langfuse/api.ts';
+import { amongTraces } from '../../ingest/langfuse/find-traces.ts';
 import { sourceOf } from '../../ingest/langfuse/source.ts';
 import { LANGFUSE_ATTRIBUTES } from './langfuse-attributes.ts';
 import { PROTOBUF, Receipt, type Receiver, SpanBatches } from './send.ts';
 import { type Outgoing, spansOf, traceIdFor } from './spans.ts';
 
+/** Their ids go in one URL. */
+const BATCH_TRACES = 50;
 const BATCH_SCORES = 100;
 const LONGEST_COMMENT = 5000;
 
@@ -23,7 +27,9 @@ export class LangfuseReceiver implements Receiver {
   private readonly api: LangfuseApi;
   private readonly spans: SpanBatches;
   private readonly scores: JsonObject[] = [];
+  private readonly traces = new Map<string, Span[]>();
   private takesLists = true;
+  private listsObservations = true;
 
   constructor(api: LangfuseApi) {
     this.api = api;
@@ -35,15 +41,36 @@ export class LangfuseReceiver implements Receiver {
     const { run, startedAt } = outgoing;
     // A trace that was pulled from here is here already. It lacks only what has been made of it since.
     const source = sourceOf(run, this.api);
-    if (!source) await this.spans.add(spansOf({ ...outgoing, scores: [] }, LANGFUSE_ATTRIBUTES));
+    if (!source) this.traces.set(traceIdFor(run), spansOf({ ...outgoing, scores: [] }, LANGFUSE_ATTRIBUTES));
     for (const score of outgoing.scores)
       if (!source?.holds(score)) this.scores.push(scoreBody(score, source?.traceId ?? traceIdFor(run), startedAt));
-    if (this.scores.length >= BATCH_SCORES) await this.flush();
+    if (this.scores.length >= BATCH_SCORES || this.traces.size >= BATCH_TRACES) await this.flush();
   }
 
   async flush(): Promise<void> {
+    const held = await this.held([...this.traces.keys()]);
+    const spans = [...this.traces.values()].flat();
+    this.traces.clear();
+    const lacking = spans.filter(({ id }) => !held.has(id));
+    this.receipt.count('spans', spans.length - lacking.length, 0);
+    await this.spans.add(lacking);
     await this.spans.flush();
     while (this.scores.length > 0) await this.post(this.scores.splice(0, BATCH_SCORES));
+  }
+
+  /** Langfuse 4 keeps a span that comes again as a second one, and adds up the cost of both. */
+  private async held(traceIds: string[]): Promise<Set<string>> {
+    const ids = new Set<string>();
+    if (!this.listsObservations || traceIds.length === 0) return ids;
+    const query = { fields: 'core', filter: amongTraces(traceIds), limit: 1000 };
+    try {
+      for await (const { id } of this.api.list('v2/observations', query, z.object({ id: z.string() }))) ids.add(id);
+    } catch (error) {
+      // Langfuse 3 and `inquest serve` have no such list, and know a span again by its id.
+      if (!hasStatus(error, 401, 403, 404, 405, 501)) throw error;
+      this.listsObservations = false;
+    }
+    return ids;
   }
 
   private async post(scores: JsonObject[]): Promise<void> {

@@ -19,6 +19,7 @@ import { langfuseRoutes } from '../../server/routes/langfuse.ts';
 import { traceRoutes } from '../../server/routes/traces.ts';
 import { encodeSpan } from './encode.ts';
 import { LangfuseReceiver } from './langfuse.ts';
+import { LANGFUSE_ATTRIBUTES } from './langfuse-attributes.ts';
 import { otlpReceiver } from './send.ts';
 import { spansOf } from './spans.ts';
 
@@ -133,9 +134,10 @@ test("a web page's 200 is not taken for a delivery", async () => {
 });
 
 test('a Langfuse that takes one score a request gets them so, and a rejected one is counted', async () => {
-  const { url } = await serve(({ body }, response) =>
-    Array.isArray(body) || body.name === 'check-1' ? response.writeHead(400).end('{"message":"Invalid"}') : {},
-  );
+  const before = ({ method, body }) =>
+    method === 'POST' &&
+    (Array.isArray(body) || body.name === 'check-1' ? [400, {}, { message: 'Invalid' }] : [200, {}]);
+  const { url } = await standIn({ version: 3, before });
   expect((await send(langfuseAt(url), outgoing)).scores).toEqual({ sent: 4, rejected: 1 });
 });
 
@@ -149,4 +151,39 @@ test('a pulled trace gets only its new scores back, and no twin', async () => {
   expect(requests.filter(({ method }) => method === 'POST')).toMatchObject([
     { url: '/api/public/scores', body: [{ traceId: aTrace(1).id, name: 'check-1', dataType: 'BOOLEAN', value: 0 }] },
   ]);
+});
+
+test('only what Langfuse lacks is sent, as it would keep a span twice and add up its cost twice', async () => {
+  const observations = spansOf(outgoing)
+    .slice(1)
+    .map(({ id, traceId }) => ({ id, traceId, startTime: run.startedAt }));
+  const before = ({ method }) => method === 'POST' && [200, { 'content-type': 'application/json' }, {}];
+  const { url, requests } = await standIn({ traces: [aTrace(1, { observations })], before });
+  const receipt = await send(langfuseAt(url), { ...outgoing, scores: [] });
+  expect(receipt.spans).toEqual({ sent: 8, rejected: 0 });
+  const posted = requests.filter(({ method }) => method === 'POST').map(({ headers }) => +headers['content-length']);
+  expect(posted).toEqual([encodeSpan(spansOf({ ...outgoing, scores: [] }, LANGFUSE_ATTRIBUTES)[0]).length]);
+});
+
+test.each([
+  [500, 1],
+  [408, 1],
+  [503, 3],
+])('as OTLP says, an answer of %i gets %i tries', async (status, tries) => {
+  const { url, requests } = await serve((_, response) => response.writeHead(status).end());
+  await expect(send(otlpReceiver(url, { retries: 2, firstWaitMs: 1 }, {}), outgoing)).rejects.toThrow(`${status}`);
+  expect(requests).toHaveLength(tries);
+});
+
+test('spans have what the GenAI conventions require', () => {
+  const call = modelStep(1, 1, { model: { format: 'gemini', choices: [{ ...choices[0], finish: null }] } });
+  const steps = [call, { kind: 'tool', name: 'refund', error: snapshot(new RangeError('Too much')) }];
+  const [root, model, tool] = spansOf({ ...outgoing, run: aRun({ steps, ending: { by: 'timeout' } }) });
+  expect([root, model, tool].map(({ attributes }) => attributes['error.type'])).toEqual([
+    'timeout',
+    undefined,
+    'RangeError',
+  ]);
+  expect(model.attributes['gen_ai.provider.name']).toBe('gcp.gen_ai');
+  expect(JSON.parse(model.attributes['gen_ai.output.messages'])).toMatchObject([{ finish_reason: '' }]);
 });

@@ -10,6 +10,8 @@ import { type Outgoing, spansOf } from './spans.ts';
 const BATCH_BYTES = 3_000_000;
 const BATCH_SPANS = 512;
 const MOST_PROBLEMS = 20;
+/** OTLP forbids trying again after any other status. */
+const RETRIED = [429, 502, 503, 504];
 
 export const PROTOBUF = 'application/x-protobuf';
 
@@ -83,7 +85,7 @@ export class SpanBatches {
 export function otlpReceiver(address: string, options: EndpointOptions = {}, environment = process.env): Receiver {
   const url = serverUrl(address, '--to');
   if (!/\/traces\/?$/.test(url.pathname)) url.pathname = `${url.pathname.replace(/\/$/, '')}/v1/traces`;
-  const endpoint = new Endpoint(otlpHeaders(environment), options);
+  const endpoint = new Endpoint(otlpHeaders(environment), { ...options, retried: RETRIED });
   const receipt = new Receipt();
   const post = (body: Uint8Array): Promise<Reply> =>
     endpoint.request(url, { type: PROTOBUF, body }).catch((error: unknown) => {

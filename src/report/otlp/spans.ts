@@ -25,7 +25,7 @@ export interface Extras {
   step(run: Run, step: Step, call: ModelCall | undefined, start: number): JsonObject;
 }
 
-/** Ids follow from the run's own, so a run that is sent again replaces itself. */
+/** Ids follow from the run's own, so a run that is sent again is recognised. */
 export function traceIdFor(run: Run): string {
   return sha256(`trace of ${run.id}`).slice(0, 32);
 }
@@ -47,21 +47,31 @@ export function spansOf({ run, scores, startedAt }: Outgoing, extras?: Extras): 
     [previous, last] = [start, Math.max(last, end)];
     const call = step.model && counted.has(step.model) ? step.model : undefined;
     const operation = call ? 'chat ' : step.kind === 'tool' ? 'execute_tool ' : '';
-    const failure = step.error === undefined ? call?.failure?.message : messageOf(decode(step.error));
+    const failure = failureOf(step, call);
     return {
       ...{ ...shared, id: idOf(step.id), parentId: idOf(step.parent), name: operation + step.name },
-      ...{ start: time(start), end: time(end), ...(failure !== undefined && { error: failure }) },
-      attributes: { ...stepAttributes(step, call), ...extras?.step(run, step, call, started + start) },
+      ...{ start: time(start), end: time(end), ...(failure && { error: failure.message }) },
+      attributes: {
+        ...stepAttributes(step, call),
+        ...(failure && { 'error.type': failure.code }),
+        ...extras?.step(run, step, call, started + start),
+      },
     };
   });
   const hasFailed = run.ending.by === 'error' || run.ending.by === 'timeout';
   const root: Span = {
     ...{ ...shared, id: idOf(null), parentId: null, name: `invoke_agent ${run.name}`, start: time(0), end: time(last) },
     ...(hasFailed && { error: run.ending.reason ?? run.ending.by }),
-    attributes: { ...runAttributes(run), ...extras?.root(run) },
+    attributes: { ...runAttributes(run), ...(hasFailed && { 'error.type': run.ending.by }), ...extras?.root(run) },
     events: scores.map((score) => ({ name: 'gen_ai.evaluation.result', time: time(last), attributes: result(score) })),
   };
   return [root, ...steps];
+}
+
+function failureOf(step: Step, call: ModelCall | undefined): { code: string; message: string } | undefined {
+  if (step.error === undefined) return call?.failure;
+  const error = decode(step.error);
+  return { code: error instanceof Error ? error.name : '_OTHER', message: messageOf(error) };
 }
 
 function resourceOf({ name, code }: Run): JsonObject {
@@ -116,7 +126,7 @@ function callAttributes(step: Step, call: ModelCall): object {
   const finishes = call.choices.flatMap(({ finish }) => finish ?? []);
   return {
     'gen_ai.operation.name': 'chat',
-    'gen_ai.provider.name': /^(openai|anthropic)/.exec(call.format)?.[0],
+    'gen_ai.provider.name': call.format === 'gemini' ? 'gcp.gen_ai' : /^(openai|anthropic)/.exec(call.format)?.[0],
     'gen_ai.request.model': call.requested,
     'gen_ai.response.model': call.answered,
     'gen_ai.response.finish_reasons': finishes.length > 0 ? finishes : null,
@@ -140,7 +150,8 @@ export function promptOf({ input }: Step): ChatMessage[] {
 export function replyOf({ choices }: ModelCall): ChatMessage[] {
   return choices.map(({ text, reasoning, toolCalls, finish }) => ({
     ...{ role: 'assistant', content: text, reasoning, calls: toolCalls },
-    finish: finish ?? undefined,
+    // The conventions require one, and have no word for a reason that is not known.
+    finish: finish ?? '',
   }));
 }
 

@@ -270,3 +270,9 @@ test('only a verdict makes a score pass or fail', () => {
     { check: 'tone #3', outcome: 'pass' },
   ]);
 });
+
+test("a tool that the provider ran is no part of the reply's text", () => {
+  const parts = ['server_tool_call', 'server_tool_call_response', 'text'].map((type) => ({ type, content: 'Sunny.' }));
+  const { run } = traceToRun([span(1, 0, chat([said('user', 'Weather?')], { role: 'assistant', parts }))]);
+  expect(run.output).toBe('Sunny.');
+});
