@@ -9,6 +9,18 @@ import { forEachSqliteAddon, intercept } from './patches.ts';
 const MAX_COPY_BYTES = 256 * 1024 * 1024;
 const SIDE_FILE = /-(wal|shm|journal)$/;
 
+let isForReal = false;
+
+/** Opens the real SQLite file, for a command's own output after it has loaded a suite. */
+export function openForReal<T>(open: () => T): T {
+  isForReal = true;
+  try {
+    return open();
+  } finally {
+    isForReal = false;
+  }
+}
+
 /**
  * Makes it safe to load a suite without running it. Many seed or reset their data as they load, which would change
  * real data and wipe out the very drift in question. So from here on, a SQLite file that is opened for writing is a
@@ -42,11 +54,11 @@ export function loadWithoutWriting(
   forEachSqliteAddon((addon) => {
     addon.Database = new Proxy(addon.Database as new (...args: unknown[]) => object, {
       construct(Database, [file, given, inMemory, readOnly, ...rest]) {
+        const isSpared = isForReal || basename(file) === spared;
         // With its file gone, a database is empty.
-        if (!inMemory && !fs.existsSync(file) && basename(file) !== spared)
+        if (!inMemory && !fs.existsSync(file) && !isSpared)
           return new Database(copyOf(resolve(file)), given, inMemory, false, false, ...rest.slice(1));
-        if (inMemory || readOnly || basename(file) === spared)
-          return new Database(file, given, inMemory, readOnly, ...rest);
+        if (inMemory || readOnly || isSpared) return new Database(file, given, inMemory, readOnly, ...rest);
         if (isHuge(file) && !copies.has(resolve(file))) return new Database(file, given, inMemory, true, ...rest);
         return new Database(copyOf(resolve(file)), given, inMemory, readOnly, ...rest);
       },

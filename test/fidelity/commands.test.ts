@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { hasServer, PASSWORD, startServer } from '../support/databases.ts';
-import { project } from '../support/project.ts';
+import { CLI, IMPORTS, project } from '../support/project.ts';
 import { changed, csv, people } from './people.ts';
 
 const REAL = csv(changed(people(200, 'real'), (_, row) => ({ id: row + 1, seen: `2026-03-${10 + (row % 19)}` })));
@@ -75,4 +75,15 @@ test.skipIf(!hasServer('postgres'))('synth writes a PostgreSQL table, and never 
   expect(
     await sql('SELECT pg_typeof(seen)::text AS seen, pg_typeof(member)::text AS member FROM people LIMIT 1'),
   ).toEqual([{ seen: 'date', member: 'boolean' }]);
+});
+
+test("synth from a query writes a real SQLite file, though the suite's own are scratch copies", async () => {
+  const app = project({
+    'crm.mjs': `${IMPORTS} import Database from 'better-sqlite3'; source('crm', new Database('crm.db'));`,
+  });
+  const values = Array.from({ length: 60 }, (_, row) => `(${(row * 37) % 101})`);
+  app.sql('crm.db', `CREATE TABLE sales (amount REAL); INSERT INTO sales VALUES ${values}`);
+  const flags = '--suite crm.mjs --rows 20 --out crm.db --table made'.split(' ');
+  expect(await app.start([CLI, 'synth', 'crm:SELECT * FROM sales', ...flags]).done).toMatchObject({ code: 0 });
+  expect(app.sql('crm.db', 'SELECT count(*) AS made FROM made')).toEqual([{ made: 20 }]);
 });

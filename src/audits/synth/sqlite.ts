@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Database from 'better-sqlite3';
+import { openForReal } from '../../capture/scratch.ts';
 import { badInput, isInquestError, messageOf } from '../../core/errors.ts';
 import { cellOf, type Table } from '../../tables/table.ts';
 import { alreadyThere, createTable, quoted, type SqlType, sqlType } from './sql.ts';
@@ -18,7 +19,7 @@ const TYPES: Record<SqlType, string> = {
 /** In one transaction, so a failure leaves the file as it was. Its other tables are never touched. */
 export function writeSqlite(table: Table, file: string, name: string, overwrite: boolean): void {
   mkdirSync(dirname(file), { recursive: true });
-  const database = new Database(file);
+  const database = openForReal(() => new Database(file));
   const write = (): void => {
     const exists = database.prepare('SELECT 1 FROM sqlite_schema WHERE name = ? COLLATE NOCASE').get(name);
     if (exists && !overwrite) throw alreadyThere(`a table ${quoted(name)} in ${file}`);
