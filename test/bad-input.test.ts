@@ -63,3 +63,11 @@ test.each([
   expect({ code, stdout, lines: stderr.trim().split('\n').length }).toEqual({ code: 2, stdout: '', lines: 1 });
   expect(existsSync(work.path('.inquest'))).toBe(false);
 });
+
+test.each([
+  ['list --bogus --json', 'bad-input'],
+  ['show latest --json', 'not-found'],
+])('%s gives its error as the one document', async (command, errorCode) => {
+  const { code, json, stderr } = await project().inquest(command);
+  expect({ code, json }).toEqual({ code: 2, json: { error: { code: errorCode, message: stderr.slice(7, -1) } } });
+});

@@ -9,7 +9,7 @@ export const EXIT_FOR_VERDICT = { pass: EXIT.fine, fail: EXIT.finding, inconclus
 
 /** Whoever started it through npx has no `inquest` on their path. */
 const PROGRAM =
-  process.env.npm_lifecycle_event === 'npx' && /^"?inquest\b/.test(process.env.npm_lifecycle_script ?? '')
+  process.env.npm_lifecycle_event === 'npx' && /^['"]?inquest\b/.test(process.env.npm_lifecycle_script ?? '')
     ? 'npx inquest'
     : 'inquest';
 

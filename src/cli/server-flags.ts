@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
-import { badInput } from '../core/errors.ts';
+import { between, must } from '../core/rules.ts';
 import { printable } from '../core/text.ts';
 import type { ServerOptions } from '../server/server.ts';
+import { flagValues } from './flags.ts';
 
 export interface ServerFlags {
   port: number;
@@ -9,10 +10,17 @@ export interface ServerFlags {
   tokens?: string;
   allowHost?: string[];
   rateLimit?: number;
+  quietSeconds: number;
 }
 
-export function serverOptions({ host, port, tokens, allowHost, rateLimit }: ServerFlags): ServerOptions {
-  if (rateLimit !== undefined && rateLimit < 1) throw badInput('--rate-limit must be at least 1.');
+const RULES = {
+  rateLimit: must(between(1, Infinity), 'at least 1'),
+  quietSeconds: must(between(0, 86_400), 'at most 86400, which is a day'),
+};
+
+export function serverOptions(flags: ServerFlags): ServerOptions {
+  flagValues(RULES, flags);
+  const { host, port, tokens, allowHost, rateLimit } = flags;
   const file = tokens ?? (process.env.INQUEST_TOKENS || undefined);
   return {
     ...{ host, port, allowHosts: allowHost, requestsPerSecond: rateLimit },

@@ -83,7 +83,7 @@ test('a variant with no judged run has no pass rate', async () => {
 test.each([{ subjects: ['8821'] }, { conversation: 'c1' }])('runs that share %j count once', async (tie) => {
   const { add, look } = await production();
   await Promise.all([add(200, 'a', 'pass'), add(200, 'b', 'fail', tie)]);
-  expect(await look()).toMatchObject({ decision: 'hold', pairs: 1, candidate: { units: 1, counts: { fail: 200 } } });
+  expect(await look()).toMatchObject({ decision: 'hold', paired: 1, candidate: { units: 1, counts: { fail: 200 } } });
 });
 
 test('crashes count against a variant, with or without scores', async () => {

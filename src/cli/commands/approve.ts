@@ -1,9 +1,8 @@
-import { badInput } from '../../core/errors.ts';
 import { decide } from '../../gate/decide.ts';
 import { decisionText } from '../../gate/sign-off.ts';
 import { storeLocation } from '../../store/location.ts';
 import type { Decision } from '../../store/payloads.ts';
-import { localActor } from '../../suite/actor.ts';
+import { actorOf } from '../actor-flag.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { withStore } from '../with-store.ts';
 
@@ -25,8 +24,7 @@ export async function signOff(
   const location = storeLocation(options.store);
   // Opening a store for writing would create one.
   const { id, author } = await withStore(location, 'read', (store) => store.findExperiment(name));
-  const actor = options.actor ?? (await localActor('.'));
-  if (actor === undefined) throw badInput('Nothing says who you are. Set INQUEST_ACTOR, or give --actor.');
+  const actor = await actorOf(options.actor);
   const request = { experiment: id, verdict, actor, reason: options.reason };
   const { recorded, decision } = await withStore(location, 'write', (store) => decide(store, request));
   if (recorded && author === undefined) output.warn(`Experiment ${id} names no author, so nobody could be refused.`);

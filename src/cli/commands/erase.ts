@@ -6,7 +6,7 @@ import type { EraseResult } from '../../store/erase.ts';
 import type { Remnant } from '../../store/erase-choice.ts';
 import type { Target } from '../../store/erase-survey.ts';
 import { isServer, storeLocation } from '../../store/location.ts';
-import { localActor } from '../../suite/actor.ts';
+import { actorOf } from '../actor-flag.ts';
 import { timeAgo } from '../instant.ts';
 import { type CommonOptions, EXIT, type Output } from '../output.ts';
 import { withStore } from '../with-store.ts';
@@ -34,7 +34,12 @@ const NOUNS: Record<string, string> = {
 
 export default async function erase(output: Output, options: EraseOptions): Promise<number> {
   const preview = !options.yes;
-  const request = { target: targetOf(options), actor: await actorOf(options), reason: options.reason ?? '', preview };
+  const request = {
+    target: targetOf(options),
+    actor: await actorOf(options.actor),
+    reason: options.reason ?? '',
+    preview,
+  };
   const location = storeLocation(options.store);
   // Opening for writing would make a store at a mistyped path, and report that it holds nothing.
   if (!preview) await withStore(location, 'read', async () => undefined);
@@ -74,12 +79,6 @@ function targetOf({ subject = [], containing = [], olderThan = [] }: EraseOption
   if (before === null)
     throw badInput(`--older-than ${given} is not an age. Give hours, days or weeks, as in 12h, 90d or 52w.`);
   return { before: new Date(before).toISOString() };
-}
-
-async function actorOf({ actor }: EraseOptions): Promise<string> {
-  const found = actor || (await localActor(process.cwd()));
-  if (!found) throw badInput('This account has no user name. Say who erases with --actor.');
-  return found;
 }
 
 function resultText({ runs, payloads, rescored }: EraseResult, preview: boolean): string[] {

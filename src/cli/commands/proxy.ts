@@ -15,10 +15,7 @@ import { withStore } from '../with-store.ts';
 interface ProxyOptions extends CommonOptions, ServerFlags {
   upstream?: string[];
   replay?: string;
-  quietSeconds: number;
 }
-
-const MAX_QUIET_SECONDS = 86_400;
 
 export default function proxy(output: Output, flags: ProxyOptions): Promise<number> {
   if (flags.replay !== undefined) {
@@ -27,7 +24,6 @@ export default function proxy(output: Output, flags: ProxyOptions): Promise<numb
   }
   if (!flags.upstream)
     throw badInput('Say where to forward to, as in --upstream https://api.openai.com/v1, or give --replay RUN.');
-  if (flags.quietSeconds > MAX_QUIET_SECONDS) throw badInput(`--quiet-seconds must be at most ${MAX_QUIET_SECONDS}.`);
   return record(output, flags.upstream, flags);
 }
 

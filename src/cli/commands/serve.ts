@@ -16,7 +16,6 @@ import { untilSignal } from '../signals.ts';
 import { withStore } from '../with-store.ts';
 
 interface ServeOptions extends CommonOptions, MonitorFlags, ServerFlags {
-  quietSeconds: number;
   suite?: string[];
 }
 
@@ -26,7 +25,6 @@ const STORE_PATIENCE_MS = 2000;
 export default async function serve(output: Output, flags: ServeOptions): Promise<number> {
   const location = storeLocation(flags.store);
   const options = serverOptions(flags);
-  if (flags.quietSeconds > 86_400) throw badInput('--quiet-seconds can be at most a day, 86400.');
   await guardsFor(options);
   const parts: Part[] = [
     traceRoutes(flags.quietSeconds * 1000),

@@ -37,7 +37,7 @@ const SIGNATURE_TEXT: Record<Signature, string> = {
   'own-key':
     'Signed with your own signing key, as no --key was given. Anyone who can read or replace that key could have signed.',
   unchecked:
-    "The signature was not checked, so anyone could have written this. Give the signer's public key with --key.",
+    "The signature was not checked, so anyone could have written this. Give the signer's verifier key with --key.",
   invalid: 'The signature is not valid.',
 };
 

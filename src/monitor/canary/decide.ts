@@ -27,7 +27,7 @@ export interface Variant {
 export interface Decision extends Rule, Record<Side, Variant> {
   decision: 'promote' | 'roll-back' | 'hold';
   reasons: string[];
-  pairs: number;
+  paired: number;
   /** Candidate less control, over the paired units. */
   difference: number | null;
   interval: [number, number];
@@ -59,7 +59,7 @@ export function decide(observations: readonly Observation[], { margin, alpha }: 
     decision,
     reasons,
     ...variants,
-    pairs: all.pairs,
+    paired: all.pairs,
     difference: all.mean,
     interval: [Math.min(...ends), Math.max(...ends)],
     margin,

@@ -37,8 +37,8 @@ function variantText({ counts, units, passRate }: Variant): string {
   return `${rate} (${results.join(', ')}) from ${plural(units, 'user or conversation', 'users or conversations')}`;
 }
 
-function differenceText({ difference, interval: [low, high], pairs }: Decision): string {
+function differenceText({ difference, interval: [low, high], paired }: Decision): string {
   const signed = (share: number): string => `${share > 0 ? '+' : ''}${(share * 100).toFixed(1)}`;
   if (difference === null) return 'unknown';
-  return `${signed(difference)} points, between ${signed(low)} and ${signed(high)}, over ${plural(pairs, 'pair')}`;
+  return `${signed(difference)} points, between ${signed(low)} and ${signed(high)}, over ${plural(paired, 'pair')}`;
 }
