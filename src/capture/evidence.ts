@@ -3,6 +3,7 @@ import { messageOf } from '../core/errors.ts';
 import { isJsonObject, isObject, type JsonObject } from '../core/json.ts';
 import type { Captured, Ending, Harness, Run, Step } from '../core/run.ts';
 import { ambient } from './context.ts';
+import { unreadModelCalls } from './http/unread.ts';
 import type { Recorder } from './recorder.ts';
 
 /** The version of the rules in `reproduce/volatile.ts` and `reproduce/replayer.ts`. */
@@ -60,8 +61,11 @@ function captured({ steps, gaps, pathIsWhole, remote, options }: Recorder): Capt
   if (unwrapped.length > 0) coverage.unwrappedTools = [...new Set(unwrapped)];
   // With no query of its own, the run's data may all have come from where it could not be recorded.
   if (options.unseenReads?.() && !steps.some(({ query }) => query)) coverage.data = false;
-  if (gaps) coverage.gaps = [...gaps];
-  if (gaps && pathIsWhole) coverage.pathIsWhole = true;
+  const unread = unreadModelCalls(steps);
+  if (unread.length > 0) coverage.models = false;
+  if (!gaps && unread.length === 0) return coverage;
+  coverage.gaps = [...new Set([...(gaps ?? []), ...unread.map(({ gap }) => gap)])];
+  if (pathIsWhole && !unread.some(({ hidesPath }) => hidesPath)) coverage.pathIsWhole = true;
   return coverage;
 }
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { runEffect } from '../capture/boundary.ts';
 import { activeFrame } from '../capture/context.ts';
 import { costOf } from '../capture/http/prices.ts';
@@ -6,7 +7,9 @@ import type { ModelCall, Step, Usage } from '../core/run.ts';
 import { cosines } from './embedder-vectors.ts';
 import { OverBudget } from './judge-budget.ts';
 import { emptyCall, untilAborted } from './judge-call.ts';
+import { retryWait } from './judge-retry.ts';
 import type { Judging } from './judging.ts';
+import { limitedFetch } from './limited-fetch.ts';
 
 /** What the embedding models of AI SDK 6 and 7 have in common. */
 export interface EmbeddingModel {
@@ -34,9 +37,7 @@ export async function remoteCosines(
 ): Promise<number[]> {
   const modelId = name.slice(name.indexOf(':') + 1);
   const call: ModelCall = { ...emptyCall(modelId), format: 'embedding' };
-  // The price list finds OpenAI's embedding models only by their provider's address.
-  const origin = name.startsWith('openai:') ? 'https://api.openai.com' : '';
-  const priceOf = (usage: Usage | null): number | null => costOf({ ...call, usage }, origin, judging.prices);
+  const priceOf = (usage: Usage | null): number | null => costOf({ ...call, usage }, '', judging.prices);
   // No token is shorter than a byte.
   const mostTokens = Buffer.byteLength(texts.join('')) + MARKER_TOKENS * texts.length;
 
@@ -46,7 +47,9 @@ export async function remoteCosines(
     try {
       // Made only here, so that a replay needs no key.
       const model =
-        typeof embedder === 'string' ? (await import('@ai-sdk/openai')).openai.embedding(modelId) : embedder;
+        typeof embedder === 'string'
+          ? (await import('@ai-sdk/openai')).createOpenAI({ fetch: limitedFetch }).embedding(modelId)
+          : embedder;
       const { vectors, tokens } = await untilAborted(embedInBatches(model, texts, signal), signal);
       call.answered = modelId;
       call.usage = usageOf(tokens);
@@ -93,9 +96,22 @@ async function embedInBatches(
   const vectors: number[][] = [];
   let tokens = 0;
   for (let start = 0; start < texts.length; start += size) {
-    const { embeddings, usage } = await model.doEmbed({ values: texts.slice(start, start + size), abortSignal });
+    const { embeddings, usage } = await embedPatiently(model, texts.slice(start, start + size), abortSignal);
     vectors.push(...embeddings);
     tokens += usage?.tokens ?? Number.NaN;
   }
   return { vectors, tokens };
+}
+
+/** A request that was refused for its rate is not billed, so sending it again is still one call. */
+async function embedPatiently(model: EmbeddingModel, values: string[], abortSignal: AbortSignal) {
+  for (let retries = 0; ; retries++) {
+    try {
+      return await model.doEmbed({ values, abortSignal });
+    } catch (error) {
+      const waitMs = Object(error).statusCode === 429 ? retryWait(error, retries) : undefined;
+      if (waitMs === undefined) throw error;
+      await sleep(waitMs, undefined, { signal: abortSignal });
+    }
+  }
 }

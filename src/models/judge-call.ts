@@ -13,7 +13,8 @@ export interface LanguageModel {
       | { role: 'system'; content: string }
       | { role: 'user' | 'assistant'; content: { type: 'text'; text: string }[] }
     )[];
-    maxOutputTokens: number;
+    maxOutputTokens?: number;
+    providerOptions?: Record<string, JsonObject>;
     temperature?: number;
     responseFormat?: { type: 'json'; schema: JsonObject };
     abortSignal: AbortSignal;
@@ -39,6 +40,8 @@ export type JudgeRequest = {
   history?: { role: 'user' | 'assistant'; text: string }[];
   prompt: string;
   maxOutputTokens: number;
+  /** The limit is sent as `max_completion_tokens`, as the model refused `max_tokens`. */
+  completionTokens?: true;
   temperature: number | null;
   /** Null asks for the form in the prompt alone. */
   schema: JsonObject | null;
@@ -66,7 +69,7 @@ export async function callModel(model: LanguageModel, request: JudgeRequest, sig
         ...history.map(({ role, text }) => ({ role, content: [{ type: 'text' as const, text }] })),
         { role: 'user', content: [{ type: 'text', text: prompt }] },
       ],
-      maxOutputTokens,
+      ...(request.completionTokens ? completionLimit(model, maxOutputTokens) : { maxOutputTokens }),
       ...(temperature === null ? {} : { temperature }),
       ...(schema === null ? {} : { responseFormat: { type: 'json', schema } }),
       abortSignal: signal,
@@ -78,6 +81,12 @@ export async function callModel(model: LanguageModel, request: JudgeRequest, sig
     const message = `${status >= 400 ? `status ${status}: ` : ''}${messageOf(error)}`;
     return { call: { ...call, failure: { code, message } }, error };
   }
+}
+
+/** OpenAI's provider has an option for it, and the compatible one passes on any field under its own name. */
+function completionLimit({ provider }: LanguageModel, tokens: number): { providerOptions: Record<string, JsonObject> } {
+  const [name = ''] = provider.split('.');
+  return { providerOptions: { [name]: { max_completion_tokens: tokens }, openai: { maxCompletionTokens: tokens } } };
 }
 
 /** Stops waiting even for work that ignores the signal. */

@@ -1,6 +1,7 @@
 import { badInput } from '../core/errors.ts';
 import { quote, suggestion } from '../core/text.ts';
 import type { LanguageModel } from './judge-call.ts';
+import { limitedFetch } from './limited-fetch.ts';
 
 /** An AI SDK 6 or 7 language model, or a name such as 'openai:gpt-4o'. */
 export type JudgeModel =
@@ -16,12 +17,18 @@ const PROVIDERS: Record<string, Provider> = {
   openai: {
     address: 'OPENAI_BASE_URL',
     // Chat Completions, because proxies serve it more often than the Responses API.
-    load: async (id) => (await import('@ai-sdk/openai')).createOpenAI({ apiKey: required('OPENAI_API_KEY') }).chat(id),
+    load: async (id) =>
+      (await import('@ai-sdk/openai'))
+        .createOpenAI({ apiKey: required('OPENAI_API_KEY'), fetch: limitedFetch })
+        .chat(id),
   },
   anthropic: {
     address: 'ANTHROPIC_BASE_URL',
     load: async (id) =>
-      (await import('@ai-sdk/anthropic')).createAnthropic({ apiKey: required('ANTHROPIC_API_KEY') })(id),
+      (await import('@ai-sdk/anthropic')).createAnthropic({
+        apiKey: required('ANTHROPIC_API_KEY'),
+        fetch: limitedFetch,
+      })(id),
   },
   'openai-compatible': {
     address: 'OPENAI_COMPATIBLE_BASE_URL',
@@ -30,6 +37,7 @@ const PROVIDERS: Record<string, Provider> = {
         name: 'openai-compatible',
         baseURL: required('OPENAI_COMPATIBLE_BASE_URL'),
         apiKey: process.env.OPENAI_COMPATIBLE_API_KEY,
+        fetch: limitedFetch,
         // Without this, the SDK drops the schema and asks for any JSON.
         supportsStructuredOutputs: true,
       })(id),

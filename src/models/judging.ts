@@ -12,7 +12,7 @@ import { type JudgmentCache, KeyQueue } from './judge-cache.ts';
 import { callModel, emptyCall, type JudgeRequest } from './judge-call.ts';
 import { type JudgeModel, type NamedModel, nameModel } from './judge-model.ts';
 import { type Form, readReply } from './judge-reply.ts';
-import { isBadRequest, retryWait } from './judge-retry.ts';
+import { isBadRequest, retryWait, withoutRefused } from './judge-retry.ts';
 
 export type { JudgmentCache };
 
@@ -48,8 +48,6 @@ interface Asking {
   run: Pick<Run, 'id' | 'trial'>;
   signal: AbortSignal;
   secrets: Secrets;
-  /** The question's own, also when a request goes without it. */
-  schema: JsonObject;
   isUsable(text: string): boolean;
 }
 
@@ -92,7 +90,6 @@ export class Judging {
       run,
       signal,
       secrets,
-      schema,
       isUsable: (text: string) => 'value' in readReply(text, prompt, read),
     };
     const attempts = REMINDERS.map((reminder, attempt) => ({
@@ -100,13 +97,15 @@ export class Judging {
       ...{ vote, attempt },
     }));
     let reason = '';
-    let schemaRefused = false;
-    for (const attempt of attempts) {
-      const later = attempts.slice(attempt.attempt + 1);
-      const put = () => this.withRetries(asking, schemaRefused ? { ...attempt, schema: null } : attempt, later);
+    // What the provider accepts, which its refusals whittle down.
+    let accepted = attempts[0] as Attempt;
+    for (const { system, attempt } of attempts) {
+      const put = () => this.withRetries(asking, { ...accepted, system, attempt }, attempts.slice(attempt));
       let result = await put();
-      if ('badRequest' in result && !schemaRefused) {
-        schemaRefused = true;
+      while ('badRequest' in result) {
+        const plainer = withoutRefused(accepted, result.failure);
+        if (!plainer) break;
+        accepted = plainer;
         result = await put();
       }
       if ('refusal' in result) return { outcome: 'inconclusive', reason: result.refusal };
@@ -118,8 +117,11 @@ export class Judging {
     return { outcome: 'error', reason };
   }
 
-  /** Each request is one step. Waiting, the cache and the budget are inside it, so a replay meets none of them. */
-  private async withRetries(asking: Asking, attempt: Attempt, later: Attempt[]): Promise<Result> {
+  /**
+   * Each request is one step. Waiting, the cache and the budget are inside it, so a replay meets none of them. `meant`
+   * is this attempt and the later ones as the question has them, before any refusal.
+   */
+  private async withRetries(asking: Asking, attempt: Attempt, meant: Attempt[]): Promise<Result> {
     const { model, signal } = asking;
     for (let retries = 0, waitMs = 0; ; retries++) {
       const perform = async (step?: Step): Promise<Result> => {
@@ -127,7 +129,7 @@ export class Judging {
         const note = (call: ModelCall): void => {
           if (step && !signal.aborted) step.model = retries > 0 ? { ...call, retry: true } : call;
         };
-        return this.cached(asking, attempt, later, note, () => this.send(asking, attempt, retries, note));
+        return this.cached(asking, meant, note, () => this.send(asking, attempt, retries, note));
       };
       const frame = activeFrame();
       const start = { kind: 'judge', name: model.name, input: attempt } as const;
@@ -138,20 +140,21 @@ export class Judging {
   }
 
   private async cached(
-    { model, run, signal, schema, isUsable }: Asking,
-    attempt: Attempt,
-    later: Attempt[],
+    { model, run, signal, isUsable }: Asking,
+    meant: Attempt[],
     note: (call: ModelCall) => void,
     send: () => Promise<Result & { answered?: string }>,
   ): Promise<Result> {
     const { cache } = this;
     if (!cache) return send();
-    // A reply that was got without the schema is kept under it too, so the next run does not meet the refusal again.
-    const keyOf = (request: Attempt): string =>
-      sha256(canonical({ model: model.name, address: model.address, trial: run.trial, ...request, schema }));
-    return this.queue.run(keyOf(attempt), signal, async () => {
+    // A reply to a plainer request is kept under the one that was meant, so the next run meets no refusal.
+    const keys = meant.map((request) =>
+      sha256(canonical({ model: model.name, address: model.address, trial: run.trial, ...request })),
+    );
+    const [own = ''] = keys;
+    return this.queue.run(own, signal, async () => {
       // A question that was answered only at the second attempt is settled too. An earlier attempt is never read.
-      for (const key of [attempt, ...later].map(keyOf)) {
+      for (const key of keys) {
         const hit = await cache.get(key);
         if (!isJsonObject(hit) || typeof hit.text !== 'string' || !isUsable(hit.text)) continue;
         const choices = [{ text: hit.text, reasoning: '', toolCalls: [], finish: null }];
@@ -159,7 +162,7 @@ export class Judging {
         return { text: hit.text };
       }
       const result = await send();
-      if ('text' in result && isUsable(result.text)) await cache.set(keyOf(attempt), result, run.id);
+      if ('text' in result && isUsable(result.text)) await cache.set(own, result, run.id);
       return result;
     });
   }

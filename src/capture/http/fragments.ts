@@ -3,7 +3,7 @@ import { REDACTION_MARK, type Secrets } from '../../core/secrets.ts';
 
 // A line's end, an index, or a field in which the wire formats stream text, a few characters at a time.
 const PART =
-  /\n|"\w{0,20}index": ?(\d+)|"(content|text|delta|arguments|partial_json|thinking|reasoning|reasoning_content|refusal)": ?("[^"\\]*(?:\\.[^"\\]*)*")/g;
+  /\n|"\w{0,20}index": ?(\d+)|"(content|text|delta|arguments|partial_json|thinking|reasoning|reasoning_content|refusal|transcript|input|stringValue)": ?("[^"\\]*(?:\\.[^"\\]*)*")/g;
 
 interface Fragment {
   text: string;

@@ -3,9 +3,9 @@ import { messageOf } from '../../core/errors.ts';
 import { modelCallWith } from '../../core/model-call.ts';
 import type { ModelCall, Step } from '../../core/run.ts';
 import type { Recorder } from '../recorder.ts';
-import { type Chunk, type ModelRequest, parseReply } from '../wire/index.ts';
+import type { Chunk, ModelRequest } from '../wire/index.ts';
 import { BodyFeed } from './feed.ts';
-import { costOf } from './prices.ts';
+import { readModelReply } from './model-reply.ts';
 import type { RecordedRequest } from './request.ts';
 import { buildResponse, describeBody, describeResponse, type RecordedResponse } from './response.ts';
 
@@ -39,14 +39,7 @@ export async function recordExchange(
       ...(ending === 'error' ? { error: snapshot(error) } : {}),
     };
     recorder.end(step, { output });
-    if (step.model) {
-      Object.assign(step.model, parseReply(step.model.format, response.status, chunks));
-      step.model.cost = costOf(
-        step.model,
-        new URL((step.input as RecordedRequest).url).origin,
-        recorder.options.prices,
-      );
-    }
+    readModelReply(recorder, step, response.status, chunks);
     chunks = [];
   };
   if (!response.body) {
@@ -88,9 +81,16 @@ export async function recordExchange(
 
 function unanswered(recorder: Recorder, step: Step, { format, model }: ModelRequest): ModelCall {
   const bodyOf = ({ input }: Step): string => JSON.stringify((input as RecordedRequest).body);
-  const previous = recorder.steps.findLast(
-    (other) => other.kind === 'model' && other !== step && other.parent === step.parent,
-  );
+  const previous = previousCall(recorder.steps, step);
   const retry = previous?.model?.failure && bodyOf(previous) === bodyOf(step) ? ({ retry: true } as const) : {};
   return modelCallWith({ format, requested: model, ...retry });
+}
+
+/** The last model call under the same parent. None can have begun before that parent did. */
+function previousCall(steps: readonly Step[], { id, parent }: Step): Step | undefined {
+  for (let index = id - 1; index > (parent ?? -1); index--) {
+    const other = steps[index];
+    if (other?.kind === 'model' && other.parent === parent) return other;
+  }
+  return undefined;
 }

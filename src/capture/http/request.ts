@@ -2,7 +2,9 @@ import { isUtf8 } from 'node:buffer';
 import { snapshot, tagged } from '../../core/codec.ts';
 import { sha256 } from '../../core/hash.ts';
 import { type Json, tryParse } from '../../core/json.ts';
+import type { Step } from '../../core/run.ts';
 import type { Secrets } from '../../core/secrets.ts';
+import { object, objects } from '../wire/fields.ts';
 
 export type FetchInput = Parameters<typeof fetch>[0];
 
@@ -17,6 +19,13 @@ export type RecordedRequest = {
 // These describe the client, not the call.
 const NOISE_HEADER = /^(x-stainless-|user-agent$|accept|content-length$)/;
 const MAX_KEPT_BYTES = 1024 * 1024;
+
+/** The path that an HTTP or model step asked for. */
+export function pathOf({ input }: Step): string {
+  return String(object(input).url)
+    .replace(/[?#].*/s, '')
+    .replace(/^\w+:\/\/[^/]*/, '');
+}
 
 export function describeRequest(input: FetchInput, init: RequestInit, secrets: Secrets): RecordedRequest {
   const request = input instanceof Request ? input : undefined;
@@ -41,7 +50,7 @@ export function readBody(input: FetchInput, init: RequestInit, secrets: Secrets)
   const isForm = /^multipart\/form-data/i.test(type);
   if (body instanceof FormData) return fromForm(body).then((fields) => ({ init, body: fields }));
   if (!isForm && (typeof body === 'string' || body instanceof URLSearchParams))
-    return { init, body: fromText(String(body)) };
+    return { init, body: fromText(String(body), secrets) };
 
   const source = body === undefined || body === null ? request?.body && request.clone() : new Response(body);
   if (!source) return { init };
@@ -61,7 +70,24 @@ interface Body {
   body?: Json;
 }
 
-function fromText(text: string): Json {
+function fromText(text: string, secrets: Secrets): Json {
+  const body = parseExactly(text);
+  hideServerKeys(body, secrets);
+  return body;
+}
+
+/** A request to a model carries the credentials of the MCP servers that the provider is to call. */
+function hideServerKeys(body: Json, secrets: Secrets): void {
+  const { tools, mcp_servers: servers } = object(body);
+  for (const server of [...objects(tools).filter(({ type }) => type === 'mcp'), ...objects(servers)]) {
+    for (const fields of [server, object(server.headers)]) {
+      for (const [name, value] of Object.entries(fields))
+        if (typeof value === 'string') fields[name] = secrets.header(name, value);
+    }
+  }
+}
+
+function parseExactly(text: string): Json {
   const json = tryParse(text);
   if (typeof json !== 'object' || json === null) return text;
   if (!/[:,[]\s*-?\d{16}/.test(text)) return snapshot(json);
@@ -76,7 +102,7 @@ function fromText(text: string): Json {
 
 function fromBytes(buffer: ArrayBuffer, secrets: Secrets): Json {
   const bytes = Buffer.from(buffer);
-  if (isUtf8(bytes)) return fromText(bytes.toString());
+  if (isUtf8(bytes)) return fromText(bytes.toString(), secrets);
   if (bytes.length > MAX_KEPT_BYTES) return { bytes: bytes.length, sha256: sha256(bytes) };
   // Once the bytes are base64, redaction can no longer see a secret in them.
   return snapshot(Buffer.from(secrets.redactText(bytes.toString('latin1')), 'latin1'));

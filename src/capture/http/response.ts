@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { decode, snapshot } from '../../core/codec.ts';
 import type { Json } from '../../core/json.ts';
 import type { Secrets } from '../../core/secrets.ts';
+import { editAwsEvents, opensLikeAwsEvents } from '../wire/aws-events.ts';
 import type { Chunk } from '../wire/index.ts';
 import { redactFragments } from './fragments.ts';
 
@@ -31,8 +32,9 @@ export function describeResponse({ status, statusText, type, url, redirected, he
 }
 
 export function describeBody(chunks: readonly Chunk[], secrets: Secrets): Pick<RecordedResponse, 'body' | 'chunks'> {
-  const bytes = Buffer.concat(chunks.map((chunk) => chunk.bytes));
   const clean = (text: string): string => secrets.redactText(redactFragments(text, secrets));
+  const received = Buffer.concat(chunks.map((chunk) => chunk.bytes));
+  const bytes = opensLikeAwsEvents(chunks) ? editAwsEvents(received, clean) : received;
   return {
     // Latin-1 maps bytes to characters one to one, so a secret is also found in a body that is not text.
     body: isUtf8(bytes) ? clean(bytes.toString()) : snapshot(Buffer.from(clean(bytes.toString('latin1')), 'latin1')),

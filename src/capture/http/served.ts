@@ -20,6 +20,7 @@ export async function serveExchange(
     signal.addEventListener('abort', () => reject(signal.reason), { once: true });
   });
   await Promise.race([answer.turn('answer'), aborted]);
+  if (recorder.open) recorder.adopt(step, answer.inner);
   recorder.end(step, error === undefined ? { output } : { error });
   if (error !== undefined) throw decode(error);
 

@@ -1,9 +1,12 @@
 import type { Json, JsonObject } from '../../core/json.ts';
 import type { Usage } from '../../core/run.ts';
-import { type CallDraft, type ChoiceDraft, type Draft, emptyChoice, type WireFormat } from './draft.ts';
+import { type Block, blocksOf, choiceOf, openBlock, providerCallsOf } from './anthropic-blocks.ts';
+import type { Charges, Draft, WireFormat } from './draft.ts';
 import { count, object, objects, text } from './fields.ts';
 
 const VERTEX_PATH = /\/publishers\/anthropic\/models\/([^/:]+):(?:rawPredict|streamRawPredict)$/;
+const BEDROCK_PATH = /\/model\/(.+)\/invoke(?:-with-response-stream)?$/;
+const BILLED_APART = new Set<Json | undefined>(['compaction', 'advisor_message']);
 
 export const anthropicMessages: WireFormat = {
   name: 'anthropic-messages',
@@ -16,80 +19,89 @@ export const anthropicMessages: WireFormat = {
 function detect(path: string, body: JsonObject): { model: string | null } | null {
   // The API requires `max_tokens`. Token counting and a chat app's own endpoint have no use for it.
   if (!Array.isArray(body.messages) || typeof body.max_tokens !== 'number') return null;
-  const model = path.endsWith('/messages') ? text(body.model) : VERTEX_PATH.exec(path)?.[1];
+  // Bedrock serves other makers' models at the same path.
+  const inPath = VERTEX_PATH.exec(path) ?? (body.anthropic_version ? BEDROCK_PATH.exec(path) : null);
+  const model = path.endsWith('/messages') ? text(body.model) : inPath?.[1];
   return model ? { model } : null;
 }
 
 function readWhole(message: JsonObject): Draft {
-  const choice = emptyChoice();
-  addMessage(choice, message);
-  const usage = readUsage(object(message.usage));
-  return { answered: text(message.model) || null, choices: [choice], usage, finished: true };
+  return toDraft(message, blocksOf(message), true);
 }
 
 function readStream(events: readonly JsonObject[]): Draft {
-  const choice = emptyChoice();
-  const draft: Draft = { answered: null, choices: [choice], usage: null, finished: false };
-  const callsByBlock = new Map<number | null, CallDraft | undefined>();
-  let opening: JsonObject = {};
-  let closing: JsonObject | undefined;
+  const blocks: Block[] = [];
+  const byIndex = new Map<number | null, Block>();
+  const begin = (index: number | null, block: Block): Block => {
+    // A model that takes over from another writes over the block that was left unfinished.
+    if (byIndex.get(index)?.incomplete) blocks.pop();
+    blocks.push(block);
+    byIndex.set(index, block);
+    return block;
+  };
+  let message: JsonObject = {};
+  let counted = false;
+  let finished = false;
   for (const event of events) {
+    const index = count(event.index);
     const delta = object(event.delta);
     switch (event.type) {
-      case 'message_start': {
-        const message = object(event.message);
-        draft.answered = text(message.model) || null;
-        addMessage(choice, message);
-        opening = object(message.usage);
+      case 'message_start':
+        message = { ...object(event.message) };
+        blocks.push(...blocksOf(message));
         // The output count here is a placeholder, unless the message is already complete.
-        if (choice.finish) closing = {};
+        counted = Boolean(message.stop_reason);
+        break;
+      case 'content_block_start': {
+        const { head } = begin(index, openBlock(object(event.content_block)));
+        if (head.type === 'fallback') message.model = text(object(head.to).model);
         break;
       }
-      case 'content_block_start':
-        callsByBlock.set(count(event.index), addBlock(choice, object(event.content_block)));
+      case 'content_block_delta': {
+        const block = byIndex.get(index) ?? begin(index, openBlock());
+        block.text += text(delta.text);
+        block.thinking += text(delta.thinking);
+        block.json += text(delta.partial_json);
         break;
-      case 'content_block_delta':
-        addDelta(choice, callsByBlock.get(count(event.index)), delta);
+      }
+      case 'content_block_stop': {
+        const block = byIndex.get(index);
+        if (block) block.incomplete = event.incomplete === true;
         break;
+      }
       case 'message_delta':
-        choice.finish = text(delta.stop_reason) || choice.finish;
-        if (count(object(event.usage).output_tokens) !== null) closing = object(event.usage);
+        message.stop_reason = text(delta.stop_reason) || text(message.stop_reason);
+        // Each count is the total so far.
+        message.usage = { ...object(message.usage), ...withoutNulls(object(event.usage)) };
+        counted ||= count(object(event.usage).output_tokens) !== null;
         break;
       case 'message_stop':
-        draft.finished = true;
+        finished = true;
         break;
     }
   }
-  if (closing) draft.usage = readUsage({ ...opening, ...withoutNulls(closing) });
-  return draft;
+  return toDraft(counted ? message : { ...message, usage: null }, blocks, finished);
 }
 
-function addMessage(choice: ChoiceDraft, message: JsonObject): void {
-  for (const block of objects(message.content)) {
-    const call = addBlock(choice, block);
-    if (call) call.value = block.input;
-  }
-  choice.finish = text(message.stop_reason) || null;
+function toDraft(message: JsonObject, blocks: readonly Block[], finished: boolean): Draft {
+  const finish = text(message.stop_reason) || null;
+  const discarded = { code: 'provider-error', message: "The model's output did not match its schema." } as const;
+  return {
+    answered: text(message.model) || null,
+    choices: [choiceOf(blocks, finish)],
+    usage: readUsage(object(message.usage)),
+    finished,
+    failure: finish === 'schema_enforcement_failed' ? discarded : undefined,
+    providerCalls: providerCallsOf(blocks),
+    charges: chargesIn(object(message.usage)),
+  };
 }
 
-/** Tools that the provider runs itself have other block types, and are not the agent's calls. */
-function addBlock(choice: ChoiceDraft, block: JsonObject): CallDraft | undefined {
-  if (block.type === 'text') choice.text += text(block.text);
-  if (block.type === 'thinking') choice.reasoning += text(block.thinking);
-  if (block.type !== 'tool_use') return undefined;
-  const call: CallDraft = { id: text(block.id), name: text(block.name), argumentText: '' };
-  // In a stream, an empty input only stands in for the text that follows.
-  if (Object.keys(object(block.input)).length > 0) call.value = block.input;
-  choice.calls.push(call);
-  return call;
-}
-
-function addDelta(choice: ChoiceDraft, call: CallDraft | undefined, delta: JsonObject): void {
-  choice.text += text(delta.text);
-  choice.reasoning += text(delta.thinking);
-  if (!call || !text(delta.partial_json)) return;
-  call.argumentText += text(delta.partial_json);
-  call.value = undefined;
+function chargesIn({ service_tier, speed, inference_geo, iterations }: JsonObject): Charges {
+  const usedOtherModel = objects(iterations).some(
+    ({ type }) => type === 'advisor_message' || type === 'fallback_message',
+  );
+  return { tier: text(service_tier), unlisted: usedOtherModel || speed === 'fast' || inference_geo === 'us' };
 }
 
 function withoutNulls(figures: JsonObject): JsonObject {
@@ -98,11 +110,11 @@ function withoutNulls(figures: JsonObject): JsonObject {
 
 /** The input count already excludes cached tokens, and the output count includes thinking. */
 function readUsage(raw: JsonObject): Usage | null {
-  // Compacting the context is billed, yet left out of the top-level figures.
-  const compactions = objects(raw.iterations).filter(({ type }) => type === 'compaction');
+  // Compacting the context and asking an advisor are billed, yet left out of the top-level figures.
+  const extras = objects(raw.iterations).filter(({ type }) => BILLED_APART.has(type));
   const total = (field: string): number | null => {
     const own = count(raw[field]);
-    return own === null ? null : compactions.reduce((sum, figures) => sum + (count(figures[field]) ?? 0), own);
+    return own === null ? null : extras.reduce((sum, figures) => sum + (count(figures[field]) ?? 0), own);
   };
   const freshInput = total('input_tokens');
   const output = total('output_tokens');

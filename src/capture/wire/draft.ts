@@ -1,4 +1,5 @@
 import { type Json, type JsonObject, tryParse } from '../../core/json.ts';
+import { ranOutOfTokens, wasBlocked } from '../../core/model-call.ts';
 import type { Choice, ModelFailure, ToolSelection, Usage } from '../../core/run.ts';
 
 export interface WireFormat {
@@ -23,6 +24,28 @@ export interface Draft {
   finished: boolean;
   /** A failure that only this format can express. */
   failure?: ModelFailure;
+  providerCalls?: ProviderCall[];
+  charges?: Charges;
+}
+
+/** A tool that the provider ran by itself, in the middle of its reply. */
+export interface ProviderCall {
+  name: string;
+  input: Json | undefined;
+  output?: Json;
+  error?: string;
+  /** An MCP server's tool may do anything. The provider's own only search, or work in its sandbox. */
+  writes: boolean;
+}
+
+/** What decides a call's price, beside its tokens. */
+export interface Charges {
+  /** The provider's word for the tier that served it. */
+  tier?: string;
+  webSearches?: number;
+  fileSearches?: number;
+  /** Part of it is billed at a rate that the price list does not hold. */
+  unlisted?: boolean;
 }
 
 export interface ChoiceDraft {
@@ -42,7 +65,7 @@ export interface CallDraft {
   partial?: boolean;
 }
 
-const CUT_OFF = new Set(['length', 'max_tokens', 'incomplete', 'failed', 'error', 'content_filter', 'refusal']);
+const BROKEN_OFF = new Set(['incomplete', 'failed', 'error', 'cancelled', 'in_progress', 'server_timeout']);
 
 export function emptyChoice(): ChoiceDraft {
   return { text: '', reasoning: '', calls: [], finish: null };
@@ -64,7 +87,8 @@ export function inIndexOrder<T>(entries: Map<number, T>): T[] {
 
 export function settleChoices(draft: Draft): Choice[] {
   return draft.choices.map(({ text, reasoning, calls, finish }, choiceIndex) => {
-    const endedNormally = draft.finished && !CUT_OFF.has(finish ?? '');
+    const endedNormally =
+      draft.finished && !BROKEN_OFF.has(finish ?? '') && !ranOutOfTokens(finish) && !wasBlocked(finish);
     const toolCalls = calls.map((call, callIndex) => ({
       id: call.id || `call_${choiceIndex}_${callIndex}`,
       name: call.name,

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject, setKey } from '../../core/json.ts';
-import type { CallDraft } from './draft.ts';
-import { objects, text } from './fields.ts';
+import type { CallDraft, ProviderCall } from './draft.ts';
+import { object, objects, text } from './fields.ts';
 
 type Key = string | number;
 
@@ -22,6 +22,32 @@ export function addFunctionCall(calls: CallDraft[], part: JsonObject): void {
   }
   const continues = part.willContinue === true || pieces.some((piece) => piece.willContinue === true);
   call.partial = continues || call.value === undefined;
+}
+
+/** The built-in tools that Gemini ran. A result follows its call. */
+export function providerCallsOf(candidates: readonly JsonObject[]): ProviderCall[] {
+  const calls: ProviderCall[] = [];
+  for (const part of candidates.flatMap(({ content }) => objects(object(content).parts))) {
+    const { toolType, args } = object(part.toolCall);
+    const name = text(toolType)
+      .toLowerCase()
+      .replace(/^(google_search)_\w+/, '$1');
+    if (part.toolCall) calls.push({ name, input: args, writes: false });
+    if (part.executableCode) calls.push({ name: 'code_execution', input: part.executableCode, writes: false });
+    const result = part.codeExecutionResult ?? object(part.toolResponse).response;
+    const waiting = result === undefined ? undefined : calls.find(({ output }) => output === undefined);
+    if (waiting) waiting.output = result;
+  }
+  // Unless it is asked for those parts, it tells of a search only by its queries.
+  const queries = searchesOf(candidates);
+  if (queries.length === 0 || calls.some(({ name }) => name === 'google_search')) return calls;
+  const output = candidates.flatMap(({ groundingMetadata }) => objects(object(groundingMetadata).groundingChunks));
+  return [...calls, { name: 'google_search', input: { queries }, output, writes: false }];
+}
+
+export function searchesOf(candidates: readonly JsonObject[]): string[] {
+  const queries = candidates.flatMap(({ groundingMetadata }) => object(groundingMetadata).webSearchQueries ?? []);
+  return [...new Set(queries.map(text).filter(Boolean))];
 }
 
 /** False when the piece does not fit the arguments so far. */

@@ -1,10 +1,24 @@
 import { isJsonObject, type JsonObject } from '../../core/json.ts';
 import type { Usage } from '../../core/run.ts';
-import { type ChoiceDraft, type Draft, emptyChoice, entryAt, inIndexOrder, type WireFormat } from './draft.ts';
+import {
+  type Charges,
+  type ChoiceDraft,
+  type Draft,
+  emptyChoice,
+  entryAt,
+  inIndexOrder,
+  type WireFormat,
+} from './draft.ts';
 import { count, object, objects, text } from './fields.ts';
-import { addFunctionCall } from './gemini-calls.ts';
+import { addFunctionCall, providerCallsOf, searchesOf } from './gemini-calls.ts';
 
 const PATH = /\/([^/:]+):(?:generateContent|streamGenerateContent)$/;
+/** The finish reasons with which Gemini withholds a tool call that the model got wrong. */
+const BAD_CALLS = new Map([
+  ['MALFORMED_FUNCTION_CALL', 'The model wrote a tool call that does not parse.'],
+  ['UNEXPECTED_TOOL_CALL', 'The model wrote a tool call that is not valid.'],
+  ['TOO_MANY_TOOL_CALLS', 'The model called too many tools in a row.'],
+]);
 
 /** The Gemini API and Vertex AI. A stream is a series of bodies, each in the shape of a whole reply. */
 export const gemini: WireFormat = {
@@ -29,18 +43,27 @@ function readStream(events: readonly JsonObject[]): Draft {
     usage = readUsage(object(event.usageMetadata)) ?? usage;
     // A blocked prompt gets no candidates, only a reason.
     const blocked = text(object(event.promptFeedback).blockReason);
-    if (blocked) entryAt(open, 0, emptyChoice).finish = blocked;
+    if (blocked && !blocked.endsWith('_UNSPECIFIED')) entryAt(open, 0, emptyChoice).finish = blocked;
     for (const [position, candidate] of objects(event.candidates).entries()) {
       addCandidate(entryAt(open, count(candidate.index) ?? position, emptyChoice), candidate);
-      if (candidate.finishReason !== 'MALFORMED_FUNCTION_CALL') continue;
-      const message = text(candidate.finishMessage) || 'The model wrote a tool call that does not parse.';
-      failure = { code: 'incomplete-response', message };
+      const fault = BAD_CALLS.get(text(candidate.finishReason));
+      if (fault) failure = { code: 'incomplete-response', message: text(candidate.finishMessage) || fault };
     }
   }
   const choices = inIndexOrder(open);
   const finished = choices.length > 0 && choices.every(({ finish }) => finish !== null);
+  const candidates = events.flatMap((event) => objects(event.candidates));
+  const extras = { providerCalls: providerCallsOf(candidates), charges: chargesIn(usage, answered, candidates) };
   // Every event carries a running count.
-  return { answered, choices, usage: finished ? usage : null, finished, failure };
+  return { answered, choices, usage: finished ? usage : null, finished, failure, ...extras };
+}
+
+function chargesIn(usage: Usage | null, model: string | null, candidates: readonly JsonObject[]): Charges {
+  const { serviceTier, trafficType } = object(usage?.raw);
+  const queries = searchesOf(candidates).length;
+  // Before Gemini 3, a prompt's searches are billed as one.
+  const webSearches = /gemini-[12]\./.test(model ?? '') ? Math.min(1, queries) : queries;
+  return { tier: text(serviceTier) || text(trafficType), webSearches };
 }
 
 function addCandidate(choice: ChoiceDraft, candidate: JsonObject): void {

@@ -1,6 +1,14 @@
 import { isJsonObject, type JsonObject } from '../../core/json.ts';
 import type { Usage } from '../../core/run.ts';
-import { type ChoiceDraft, type Draft, emptyChoice, entryAt, inIndexOrder, type WireFormat } from './draft.ts';
+import {
+  type Charges,
+  type ChoiceDraft,
+  type Draft,
+  emptyChoice,
+  entryAt,
+  inIndexOrder,
+  type WireFormat,
+} from './draft.ts';
 import { count, object, objects, text } from './fields.ts';
 import { CallAssembler } from './openai-chat-calls.ts';
 import { openaiUsage, requestedModel } from './openai-shared.ts';
@@ -26,7 +34,7 @@ function readWhole(body: JsonObject): Draft {
     return choice;
   });
   const draft = { answered: text(body.model) || null, choices, usage: usageIn(body), finished: true };
-  return { ...draft, failure: choiceFailure([body]) };
+  return { ...draft, failure: choiceFailure([body]), charges: chargesIn([body]) };
 }
 
 function readStream(events: readonly JsonObject[], done: boolean): Draft {
@@ -47,7 +55,12 @@ function readStream(events: readonly JsonObject[], done: boolean): Draft {
   const choices = inIndexOrder(open).map(({ choice }) => choice);
   const finished = choices.length > 0 && (done || choices.every(({ finish }) => finish !== null));
   // Some servers send a running count with every event.
-  return { answered, choices, usage: finished ? usage : null, finished, failure: choiceFailure(events) };
+  const draft = { answered, choices, usage: finished ? usage : null, finished };
+  return { ...draft, failure: choiceFailure(events), charges: chargesIn(events) };
+}
+
+function chargesIn(payloads: readonly JsonObject[]): Charges {
+  return { tier: text(payloads.findLast(({ service_tier }) => service_tier)?.service_tier) };
 }
 
 function beginChoice(): { choice: ChoiceDraft; assembler: CallAssembler } {

@@ -1,16 +1,9 @@
 import type { JsonObject } from '../../core/json.ts';
-import { type CallDraft, type Draft, entryAt, inIndexOrder, type WireFormat } from './draft.ts';
+import { type Charges, type Draft, entryAt, inIndexOrder, type WireFormat } from './draft.ts';
 import { count, object, objects, text } from './fields.ts';
-import { addArguments, openaiUsage, requestedModel } from './openai-shared.ts';
+import { type Item, providerCallsOf, readItem } from './openai-items.ts';
+import { openaiUsage, requestedModel } from './openai-shared.ts';
 import { reportedError, UNEXPLAINED } from './provider-error.ts';
-
-/** One entry of a response's `output`. Tools that the provider runs itself leave theirs empty. */
-interface Item {
-  text: string;
-  /** The parts of a reasoning summary, which are separate paragraphs. */
-  thoughts: Map<number, string>;
-  call?: CallDraft;
-}
 
 const FINAL_EVENTS = new Set(['response.completed', 'response.incomplete', 'response.failed']);
 
@@ -43,31 +36,11 @@ function readStream(events: readonly JsonObject[]): Draft {
     if (event.response) response = object(event.response);
     if (FINAL_EVENTS.has(type)) finished = true;
     else if (type.startsWith('response.output_item.')) items.set(index, readItem(object(event.item)));
-    else if (type.endsWith('.delta')) addDelta(entryAt(items, index, emptyItem), event);
+    else if (type.endsWith('.delta')) addDelta(entryAt(items, index, readItem), event);
   }
   // The final event repeats the whole output, except on servers that leave it empty.
   const output = finished ? objects(response.output) : [];
   return toDraft(response, output.length > 0 ? output.map(readItem) : inIndexOrder(items), finished);
-}
-
-function emptyItem(): Item {
-  return { text: '', thoughts: new Map() };
-}
-
-function readItem(entry: JsonObject): Item {
-  const item = emptyItem();
-  if (entry.type === 'message') {
-    for (const part of objects(entry.content)) item.text += text(part.text) + text(part.refusal);
-  } else if (entry.type === 'reasoning') {
-    const parts = [...objects(entry.summary), ...objects(entry.content)];
-    item.thoughts = new Map(parts.map((part, index) => [index, text(part.text)]));
-  } else if (entry.type === 'function_call' || entry.type === 'custom_tool_call') {
-    item.call = { id: text(entry.call_id) || text(entry.id), name: text(entry.name), argumentText: '' };
-    // A custom tool takes free text, which is not meant to parse.
-    if (entry.type === 'custom_tool_call') item.call.value = text(entry.input);
-    else addArguments(item.call, entry.arguments);
-  }
-  return item;
 }
 
 function addDelta(item: Item, event: JsonObject): void {
@@ -75,6 +48,7 @@ function addDelta(item: Item, event: JsonObject): void {
   switch (event.type) {
     case 'response.output_text.delta':
     case 'response.refusal.delta':
+    case 'response.audio.transcript.delta':
       item.text += delta;
       break;
     case 'response.reasoning_summary_text.delta':
@@ -98,7 +72,7 @@ function toDraft(response: JsonObject, items: Item[], finished: boolean): Draft 
     text: items.map((item) => item.text).join(''),
     reasoning: thoughts.filter(Boolean).join('\n\n'),
     calls: items.flatMap(({ call }) => call ?? []),
-    finish: finished ? text(response.status) || null : null,
+    finish: finished ? text(object(response.incomplete_details).reason) || text(response.status) || null : null,
   };
   const error = reportedError(response) ?? (response.status === 'failed' ? UNEXPLAINED : undefined);
   return {
@@ -107,5 +81,22 @@ function toDraft(response: JsonObject, items: Item[], finished: boolean): Draft 
     usage: finished ? openaiUsage(response.usage) : null,
     finished,
     failure: error ? { code: 'provider-error', message: error } : undefined,
+    providerCalls: providerCallsOf(items),
+    charges: chargesIn(response, items),
+  };
+}
+
+function chargesIn(response: JsonObject, items: readonly Item[]): Charges {
+  const ofType = (pattern: RegExp): Item[] =>
+    items.filter(({ entry, call }) => !call && pattern.test(text(entry.type)));
+  // Opening a page that a search found is not another search.
+  const searches = ofType(/^web_search_call$/).filter(
+    ({ entry }) => (object(entry.action).type ?? 'search') === 'search',
+  );
+  return {
+    tier: text(response.service_tier),
+    webSearches: searches.length,
+    fileSearches: ofType(/^file_search_call$/).length,
+    unlisted: ofType(/^(image_generation|code_interpreter|shell)_call$/).length > 0,
   };
 }

@@ -2,19 +2,22 @@ import { messageOf } from '../../core/errors.ts';
 import { isJsonObject, tryParse } from '../../core/json.ts';
 import type { ModelCall, ModelFailure } from '../../core/run.ts';
 import { clip, quote } from '../../core/text.ts';
+import { opensLikeAwsEvents, readAwsEvents } from './aws-events.ts';
 import { type Chunk, decode, opensLikeSse, readSse, type Stream, type TextChunk } from './body.ts';
 import { type Draft, hasOutput, settleChoices, type WireFormat } from './draft.ts';
 import { FORMATS } from './formats.ts';
 import { isCutObject, readJsonArray } from './json-array.ts';
 import { errorMessage, reportedError } from './provider-error.ts';
 
-export type Reply = Pick<ModelCall, 'answered' | 'streamed' | 'choices' | 'usage' | 'firstTokenMs' | 'failure'>;
+export type Reply = Pick<ModelCall, 'answered' | 'streamed' | 'choices' | 'usage' | 'firstTokenMs' | 'failure'> &
+  Pick<Draft, 'providerCalls' | 'charges'>;
 
 /** Never throws. The bytes, which may be cut short, decide between stream and whole: servers mislabel content types. */
 export function parseReply(format: string, status: number, chunks: readonly Chunk[]): Reply {
   const wire = FORMATS.find(({ name }) => name === format);
   if (!wire) return failed('unreadable-response', `There is no parser for the format ${quote(format)}.`);
   try {
+    if (status < 400 && opensLikeAwsEvents(chunks)) return fromStream(wire, readAwsEvents(chunks), 'binary events');
     return read(wire, status, decode(chunks));
   } catch (error) {
     // A body can exceed the longest string that the engine allows, and recording must not break the agent.
@@ -72,7 +75,8 @@ function streamFailure(wire: WireFormat, { events, garbled }: Stream, body: stri
 function settle(draft: Draft, known: ModelFailure | undefined): Reply {
   const choices = settleChoices(draft);
   const failure = known ?? draft.failure ?? incompleteness(draft.finished, choices);
-  const reply = { answered: draft.answered, streamed: false, choices, usage: draft.usage, firstTokenMs: null };
+  const { answered, usage, providerCalls, charges } = draft;
+  const reply = { answered, streamed: false, choices, usage, firstTokenMs: null, providerCalls, charges };
   return failure ? { ...reply, failure } : reply;
 }
 

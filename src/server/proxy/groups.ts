@@ -103,6 +103,6 @@ export class Groups {
   private async save(run: Run): Promise<void> {
     await this.context.store.append(runPayload(run));
     this.unsaved.delete(run);
-    this.context.log(`Sealed run ${run.id}, with ${plural(run.steps.length, 'call')}.`);
+    this.context.log(`Sealed run ${run.id}, with ${plural(run.steps.filter(({ via }) => via).length, 'call')}.`);
   }
 }

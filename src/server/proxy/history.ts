@@ -1,4 +1,5 @@
 import { object, objects, text } from '../../capture/wire/fields.ts';
+import { isForTheAgent } from '../../capture/wire/openai-items.ts';
 import type { Json, JsonObject } from '../../core/json.ts';
 import type { Message } from '../../core/run.ts';
 
@@ -37,8 +38,8 @@ export function historyOf(request: Json | undefined): Said[] {
 }
 
 function messagesIn(item: JsonObject): Said[] {
-  if (item.type === 'function_call') return [said('assistant', '', [text(item.call_id)])];
-  if (item.type === 'function_call_output') return [said('tool', textOf(item.output))];
+  if (isForTheAgent(item)) return [said('assistant', '', [text(item.call_id)])];
+  if (text(item.type).endsWith('_call_output')) return [said('tool', textOf(item.output))];
   if (item.role === undefined && item.type !== undefined) return [];
 
   const content = item.content ?? item.parts;
@@ -51,7 +52,7 @@ function messagesIn(item: JsonObject): Said[] {
   const role = Object.hasOwn(ROLES, text(item.role)) ? ROLES[text(item.role)] : undefined;
   const own = said(
     role ?? 'user',
-    textOf(content),
+    textOf(content) + text(item.refusal),
     calls.map(({ id }) => text(id)),
   );
   return results.length > 0 && own.content === '' ? results : [...results, own];
@@ -60,7 +61,7 @@ function messagesIn(item: JsonObject): Said[] {
 function textOf(content: Json | undefined): string {
   if (typeof content === 'string') return content;
   return objects(content)
-    .flatMap((part) => (part.thought ? [] : text(part.text) || []))
+    .flatMap((part) => (part.thought ? [] : text(part.text) || text(part.refusal) || text(part.stdout) || []))
     .join('\n');
 }
 

@@ -1,6 +1,7 @@
 import type { Call } from '../../agents/proxy/call.ts';
 import type { RecordedResponse } from '../../capture/http/response.ts';
 import { object, text } from '../../capture/wire/fields.ts';
+import { idOfReply, responseIdIn } from '../../capture/wire/side-calls.ts';
 import { sha256 } from '../../core/hash.ts';
 import type { Step } from '../../core/run.ts';
 import { historyOf, type Said } from './history.ts';
@@ -30,7 +31,8 @@ export class Link {
     this.lastReply = this.history[last];
     this.news = this.history.slice(last + 1).filter(({ role }) => role !== 'system');
     this.conversation = text(fields.conversation) || text(object(fields.conversation).id);
-    this.previousResponse = text(fields.previous_response_id);
+    this.previousResponse =
+      responseIdIn(path) ?? text(fields.previous_response_id ?? object(fields.thread).previous_message_id);
     this.request = sha256(JSON.stringify([path, body]));
     // Agents rewrite their system prompt and drop old tool results, so neither counts.
     const hashOf = (messages: Said[]): string =>
@@ -52,18 +54,14 @@ export class Link {
   continues(earlier: Link): boolean {
     const { lastReply, previousResponse, conversation } = this;
     if (conversation) return conversation === earlier.conversation;
-    if (previousResponse) return earlier.responseId() === previousResponse;
+    if (previousResponse)
+      return idOfReply((earlier.step?.output as RecordedResponse | undefined)?.body) === previousResponse;
     if (!lastReply || !this.mayContinue(earlier)) return false;
     return (earlier.step?.model?.choices ?? []).some(({ text: reply, toolCalls }) =>
       lastReply.calls.length > 0
         ? toolCalls.some(({ id }) => lastReply.calls.includes(id))
         : withoutSpaces(reply) === withoutSpaces(lastReply.content),
     );
-  }
-
-  private responseId(): string | undefined {
-    const body = (this.step?.output as RecordedResponse | undefined)?.body;
-    return typeof body === 'string' ? /"id":\s*"(resp[^"]*)"/.exec(body)?.[1] : undefined;
   }
 }
 

@@ -30,7 +30,8 @@ export function groupToRun({ id, name, recorder, links }: Group, settings: JsonO
     for (const { role, content } of added) messages.push({ role, content });
     given ||= messages.length;
     const step = link.step as Step;
-    step.after = messages.length;
+    // The tools that the provider ran stand under the call.
+    for (const each of recorder.steps) if (each === step || each.parent === step.id) each.after = messages.length;
     const reply = step.model?.failure ? undefined : step.model?.choices[0];
     if (reply) messages.push({ role: 'assistant', content: reply.text });
   }
