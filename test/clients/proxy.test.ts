@@ -309,6 +309,33 @@ describe("the proxy's runs", () => {
     expect(await miss.json()).toMatchObject({ error: { code: 400, status: 'INVALID_ARGUMENT' } });
   });
 
+  it('follow a background response, a custom tool, a refusal and a thread', async () => {
+    const call = { type: 'custom_tool_call', call_id: 'c', name: 'sql', input: 'SELECT 1' };
+    const replies = [
+      { id: 'resp_1', status: 'queued', output: [] },
+      { id: 'resp_1', status: 'completed', output: [call] },
+      { id: 'resp_2', status: 'completed', output: [{ type: 'message', content: [{ text: 'One.' }] }] },
+      completion(null, { refusal: 'No.' }),
+      completion('Yes.'),
+      ...['msg_1', 'msg_2'].map((id) => ({ id, content: [{ type: 'text', text: id }], stop_reason: 'end_turn' })),
+    ];
+    const proxy = await recording((await serve(() => replies.shift())).url);
+    const { responses, chat } = new OpenAI({ baseURL: proxy.url, apiKey: KEY });
+    const { id } = await responses.create({ model: 'm', input: 'Count', background: true });
+    await responses.retrieve(id);
+    const input = [{ type: 'custom_tool_call_output', call_id: 'c', output: '1' }];
+    await responses.create({ model: 'm', previous_response_id: id, input });
+    const { message } = (await chat.completions.create(ask('Hack'))).choices[0];
+    await chat.completions.create({ model: 'm', messages: [user('Hack'), message, user('Help')] });
+    for (const thread of [{ type: 'create' }, { type: 'continue', previous_message_id: 'msg_1' }])
+      await (await post(`${proxy.url}/messages`, { ...ask(thread.type), max_tokens: 9, thread })).text();
+    expect((await proxy.runs()).map(({ messages }) => messages.map(({ content }) => content))).toEqual([
+      ['Count', '', '1', 'One.'],
+      ['Hack', 'No.', 'Help', 'Yes.'],
+      ['create', 'msg_1', 'continue', 'msg_2'],
+    ]);
+  });
+
   it("hold a client's retry and later turns", async () => {
     const upstream = await serve((_request, response) =>
       upstream.requests.length > 1 ? completion('Hi') : response.writeHead(429, { 'retry-after-ms': '1' }).end('{}'),
