@@ -12,14 +12,21 @@ const SUITE = `${IMPORTS}
 const cases = Array.from({ length: 11 }, (_, n) => ({ id: 'c' + n, input: 'Hi' }));
 export default defineSuite({ name: 's', agent: () => 'ok', cases, checks: [checks.contains('ok')] });`;
 
+/** Two rows under a header. */
+const table = (columns) =>
+  ['c', '1', '2'].map((start) => `${Array.from({ length: columns }, (_, n) => start + n)}\n`).join('');
+
 test.each([
   ['run s.mjs --trials 1000001', 'from 1 to 1000000'],
   ['run s.mjs --trials 1000000', '11 cases of 1,000,000 trials are over the limit of 10,000,000 runs'],
   ['run s.mjs --concurrency 10001', 'from 1 to 10000'],
   ['explore s.mjs --runs 1000001', 'from 10 to 1000000'],
   ['synth real.csv --out made.csv --rows 10000001', 'from 1 to 10000000'],
+  ['synth real.csv --out made.csv --rows 10000000', '200,000,000 cells. Give --rows 8000000 or less'],
+  ['synth wide.csv --out made.csv --rows 5', 'wide.csv is over the limit of 500 columns'],
+  ['fidelity wide.csv wide.csv', 'wide.csv is over the limit of 500 columns'],
 ])('%s is refused', async (command, message) => {
-  const work = project({ 's.mjs': SUITE });
+  const work = project({ 's.mjs': SUITE, 'real.csv': table(25), 'wide.csv': table(501) });
   expect(await capped(work, command)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
 });
 

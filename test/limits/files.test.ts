@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { limitedLines, readLimited } from '../../src/core/limits.ts';
+import { addToken, Tokens } from '../../src/server/tokens.ts';
 import { IMPORTS, project } from '../support/project.ts';
 import { readSuite } from '../support/yaml.ts';
 import { capped, endlessPipe, inflating, MIB, sparse } from './support.ts';
@@ -39,11 +40,23 @@ test.each([
   ['import list.json.gz', 'list.json.gz', inflating('[\n', `"${'a'.repeat(4092)}",\n`), JSON_VALUE],
   ['import spans.pb', 'spans.pb', sparse(Buffer.from('0affffff7f12', 'hex')), 'over the limit of 128 MiB'],
   ['import deep.json', 'deep.json', holding(nested(1_000_000)), 'nested more than 100 deep'],
-  //MORE
+  ['verify b.jsonl', 'b.jsonl', sparse('{"format":"inquest-bundle"'), 'b.jsonl, line 1, is over the limit of 500 MiB'],
+  ['verify --checkpoint head.txt', 'head.txt', sparse(), 'head.txt is not a checkpoint'],
+  ['run s.mjs --baseline base.json', 'base.json', sparse('{'), 'base.json is over the limit of 128 MiB'],
+  ['run openapi.mjs', 'api.yaml', sparse(), 'is over the limit of 32 MiB'],
+  ['fairness t.csv --decision a=1 --group b', 't.csv', sparse('a,b\n'), 't.csv is over the limit of'],
 ])('%s: refuses %s in a small heap', async (command, name, make, message) => {
   const work = project(FILES);
   make(work, name);
   expect(await capped(work, command)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+});
+
+test('a token file that PowerShell saved is read, and no line is added in another encoding', () => {
+  const work = project();
+  const token = addToken(work.path('tokens'), 'Zoë', ['read']);
+  work.write('tokens', Buffer.from(`\uFEFF${work.read('tokens')}`, 'utf16le'));
+  expect(new Tokens(work.path('tokens'), () => undefined).holderOf(token)).toEqual({ name: 'Zoë', roles: ['read'] });
+  expect(() => addToken(work.path('tokens'), 'Ann', ['read'])).toThrow('Save it as UTF-8');
 });
 
 describe('YAML at its limits', () => {

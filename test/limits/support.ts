@@ -8,8 +8,9 @@ import { CLI } from '../support/project.ts';
 export const MIB = 2 ** 20;
 
 /** Runs the command in a heap of 256 MiB. `command` is split at spaces. */
-export function capped(work, command, env = {}) {
-  return work.start(['--max-old-space-size=256', CLI, ...command.split(' ')], env).done;
+export async function capped(work, command, env = {}) {
+  const { code, stdout, stderr } = await work.start(['--max-old-space-size=256', CLI, ...command.split(' ')], env).done;
+  return { code, stdout, stderr };
 }
 
 /** A file of 3 GiB that starts with `start`, and takes no room on the disk. */

@@ -45,7 +45,8 @@ export class Graft {
 
     const under = new Set([turn]);
     for (const step of steps) if (under.has(parents.get(step) as Step)) under.add(step);
-    const own = [...under].filter((step) => step !== turn && (step.via !== 'trace' || reported.includes(step)));
+    const isReported = new Set(reported);
+    const own = [...under].filter((step) => step !== turn && (step.via !== 'trace' || isReported.has(step)));
     for (const step of own) parents.set(step, turn);
     // An OpenAI-compatible agent's usage sums that of its calls, which are counted once when they stand under it.
     const root = own.find(({ model, via }) => model && !via) ?? turn;
@@ -80,7 +81,8 @@ export class Graft {
 
     // Whatever the agent's clocks say, a step follows its parent.
     const ranks = new Map<Step | undefined, number>();
-    const all = [...own.filter((step) => !added.includes(step)), ...added];
+    const isAdded = new Set(added);
+    const all = [...own.filter((step) => !isAdded.has(step)), ...added];
     for (const step of all) ranks.set(step, Math.max(step.start ?? 0, ranks.get(parents.get(step)) ?? 0));
     all.sort((a, b) => (ranks.get(a) ?? 0) - (ranks.get(b) ?? 0));
     return steps.flatMap((step) => (step === turn ? [turn, ...all] : under.has(step) ? [] : step));

@@ -95,7 +95,16 @@ function codesOf(column: Column, isBoolean: boolean, indexes: Map<string, number
   return codes;
 }
 
+/** Every pair of columns is fitted and judged, so the work grows with the square of their number. */
+const MAX_COLUMNS = 500;
+
+export function requireNarrow({ name, columns }: Table): void {
+  if (columns.length > MAX_COLUMNS)
+    throw badInput(`${name} is over the limit of ${MAX_COLUMNS} columns, with ${columns.length}. Leave some out.`);
+}
+
 export function requireComparable({ real, synthetic, holdout }: Tables): void {
+  requireNarrow(real);
   const empty = [real, synthetic, holdout].find((table) => table?.rowCount === 0);
   if (empty) throw badInput(`${empty.name} has no rows.`);
   const isHoldout = (table: Table): boolean =>

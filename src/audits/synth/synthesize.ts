@@ -1,9 +1,10 @@
 import { badInput } from '../../core/errors.ts';
 import type { Random } from '../../core/random.ts';
+import { grouped } from '../../core/text.ts';
 import { tally } from '../../stats/distances.ts';
 import { quickRandom, sampleRows, take } from '../../stats/sampling.ts';
 import { type Column, columnOf, isNumeric, type LabelColumn, type Table } from '../../tables/table.ts';
-import { missingCount, valuesOf } from '../fidelity/fields.ts';
+import { missingCount, requireNarrow, valuesOf } from '../fidelity/fields.ts';
 import { type Identity, type IdentityOptions, identitiesOf, uniqueness } from '../fidelity/identity.ts';
 import { drawCopula } from './copula.ts';
 import { fakeNumbers, fakeTexts } from './fakes.ts';
@@ -20,6 +21,8 @@ export interface SynthOptions extends IdentityOptions {
 const FITTED_ROWS = 20_000;
 /** A text that fewer rows hold may be about one person. */
 const FEWEST_HOLDERS = 3;
+/** The new table is made in memory. */
+const MAX_CELLS = 200_000_000;
 
 export interface Synthesized {
   table: Table;
@@ -33,7 +36,13 @@ export interface Synthesized {
 
 export function synthesize(real: Table, options: SynthOptions): Synthesized {
   if (real.rowCount < 2) throw badInput(`${real.name} has too few rows to learn from. It needs at least 2.`);
+  requireNarrow(real);
   const { name, rows, seed } = options;
+  const mostRows = Math.floor(MAX_CELLS / real.columns.length);
+  if (rows > mostRows)
+    throw badInput(
+      `The new table would be over the limit of ${grouped(MAX_CELLS)} cells. Give --rows ${mostRows} or less.`,
+    );
   const identities = identitiesOf(real, options);
   const random = quickRandom('synth', seed);
   const fitted = sampleRows(real.rowCount, FITTED_ROWS, quickRandom('fit'));
