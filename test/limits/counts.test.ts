@@ -22,7 +22,7 @@ test.each([
   ['run s.mjs --concurrency 10001', 'from 1 to 10000'],
   ['explore s.mjs --runs 1000001', 'from 10 to 1000000'],
   ['synth real.csv --out made.csv --rows 10000001', 'from 1 to 10000000'],
-  ['synth real.csv --out made.csv --rows 10000000', '200,000,000 cells. Give --rows 8000000 or less'],
+  ['synth real.csv --out made.csv --rows 10000000', '100,000,000 cells. Give --rows 4000000 or less'],
   ['synth wide.csv --out made.csv --rows 5', 'wide.csv is over the limit of 500 columns'],
   ['fidelity wide.csv wide.csv', 'wide.csv is over the limit of 500 columns'],
 ])('%s is refused', async (command, message) => {

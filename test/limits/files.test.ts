@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { followLog } from '../../src/checks/correlation/in-log.ts';
 import { limitedLines, readLimited } from '../../src/core/limits.ts';
 import { addToken, Tokens } from '../../src/server/tokens.ts';
 import { IMPORTS, project } from '../support/project.ts';
@@ -44,11 +45,19 @@ test.each([
   ['verify --checkpoint head.txt', 'head.txt', sparse(), 'head.txt is not a checkpoint'],
   ['run s.mjs --baseline base.json', 'base.json', sparse('{'), 'base.json is over the limit of 128 MiB'],
   ['run openapi.mjs', 'api.yaml', sparse(), 'is over the limit of 32 MiB'],
-  ['fairness t.csv --decision a=1 --group b', 't.csv', sparse('a,b\n'), 't.csv is over the limit of'],
+  ['fairness t.csv --decision a=1 --group b', 't.csv', sparse('a,b\n'), 't.csv is over the limit of 2000 MiB'],
 ])('%s: refuses %s in a small heap', async (command, name, make, message) => {
   const work = project(FILES);
   make(work, name);
   expect(await capped(work, command)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+});
+
+test('a log whose line never ends is given up, and proves nothing', async () => {
+  const work = project();
+  endlessPipe('word ')(work, 'app.log');
+  expect(JSON.stringify(await followLog({ file: work.path('app.log') }, { ids: ['a'], issued: [] }))).toMatch(
+    /unknown.*a line is over the limit of 256 MiB/,
+  );
 });
 
 test('a token file that PowerShell saved is read, and no line is added in another encoding', () => {

@@ -3,6 +3,7 @@ import type { Random } from '../../core/random.ts';
 import { grouped } from '../../core/text.ts';
 import { tally } from '../../stats/distances.ts';
 import { quickRandom, sampleRows, take } from '../../stats/sampling.ts';
+import { MAX_CELLS } from '../../tables/limits.ts';
 import { type Column, columnOf, isNumeric, type LabelColumn, type Table } from '../../tables/table.ts';
 import { missingCount, requireNarrow, valuesOf } from '../fidelity/fields.ts';
 import { type Identity, type IdentityOptions, identitiesOf, uniqueness } from '../fidelity/identity.ts';
@@ -21,8 +22,6 @@ export interface SynthOptions extends IdentityOptions {
 const FITTED_ROWS = 20_000;
 /** A text that fewer rows hold may be about one person. */
 const FEWEST_HOLDERS = 3;
-/** The new table is made in memory. */
-const MAX_CELLS = 200_000_000;
 
 export interface Synthesized {
   table: Table;
