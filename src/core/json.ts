@@ -21,10 +21,22 @@ export function mapValues<A, B>(source: Record<string, A>, change: (value: A, ke
   return result;
 }
 
-/** The parsed value, or undefined when the text is not JSON. */
+/** Above anything that the codec writes, and far below what would overflow the stack of code that walks a value. */
+const MAX_PARSED_DEPTH = 700;
+
+/** Whether lists and objects stand more than `levels` inside one another. */
+export function isDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value) || value instanceof Date) return false;
+  if (levels === 0) return true;
+  for (const item of Array.isArray(value) ? value : Object.values(value)) if (isDeeper(item, levels - 1)) return true;
+  return false;
+}
+
+/** The parsed value, or undefined when the text is not JSON, or is nested too deeply to be used. */
 export function tryParse(text: string): Json | undefined {
   try {
-    return JSON.parse(text) as Json;
+    const value = JSON.parse(text) as Json;
+    return text.length > 2 * MAX_PARSED_DEPTH && isDeeper(value, MAX_PARSED_DEPTH) ? undefined : value;
   } catch {
     return undefined;
   }

@@ -1,4 +1,5 @@
 import { newId } from '../core/hash.ts';
+import { isDeeper } from '../core/json.ts';
 
 // Half of what the codec keeps, which leaves room for the run around a value.
 export const MAX_DEPTH = 100;
@@ -6,7 +7,7 @@ export const MAX_DEPTH = 100;
 /** As `JSON.parse`, but an integer too long for a number becomes a BigInt. Deep nesting throws a RangeError. */
 export function parseExact(text: string): unknown {
   const value: unknown = JSON.parse(text);
-  checkDepth(value, 1);
+  if (isDeeper(value, MAX_DEPTH)) throw new RangeError('Nested too deeply');
   return /(?<![\d."])\d{16}/.test(text) ? parseWithBigInts(text) : value;
 }
 
@@ -17,12 +18,6 @@ export function tryParseExact(text: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-function checkDepth(value: unknown, depth: number): void {
-  if (typeof value !== 'object' || value === null) return;
-  if (depth > MAX_DEPTH) throw new RangeError('Nested too deeply');
-  for (const child of Object.values(value)) checkDepth(child, depth + 1);
 }
 
 // Node 20 does not show a reviver the source text, so long integers pass through the parser as marked strings.

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { ENV } from '../python-agent/support.ts';
 import { project } from '../support/project.ts';
 import { hasPython } from '../support/python.ts';
-import { serve } from '../support/server.ts';
+import { ASK, completion, serve } from '../support/server.ts';
 import { capped, pour } from './support.ts';
 
 const suiteOf = (agent) => `import { agents, checks, defineSuite, tool } from 'agent-inquest';
@@ -61,4 +61,15 @@ test.skipIf(!hasPython())('ends a Python process that reports too much at once',
     'agent.py': "def reply(turn):\n    return 'word ' * 30_000_000\n",
   });
   await expectRefusal(work, 'a reply or step that Python reported is over the limit of 128 MiB', ENV);
+});
+
+test("a model's tool call that is nested without end is kept as text, and the run is sealed", async () => {
+  const deep = '['.repeat(100_000) + ']'.repeat(100_000);
+  const server = await serve(() =>
+    completion('ok', { tool_calls: [{ id: 'a', function: { name: 'f', arguments: deep } }] }),
+  );
+  const work = project({ 's.mjs': `${suiteOf("async () => (await ask('Hi')).content")}${ASK}` });
+  expect(await capped(work, 'run s.mjs', { MODEL_URL: server.url })).toMatchObject({ code: 0 });
+  const [{ model }] = (await work.json('show latest')).steps;
+  expect(model.choices[0].toolCalls[0].rawArguments === deep).toBe(true);
 });
