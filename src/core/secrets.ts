@@ -121,10 +121,12 @@ export class Secrets {
     const keys = Object.keys(source);
     // Nearly every object holds no secret, so nothing is allocated for it until one is found.
     let fields: [string, unknown][] | undefined;
-    for (const [index, key] of keys.entries()) {
+    for (let index = 0; index < keys.length; index++) {
+      const key = keys[index] as string;
       const item = source[key];
-      const name = this.redactText(key);
-      const clean = this.redactField(key, item);
+      const isOrdinary = isOrdinaryName(key) && !this.holdsKnownValue(key);
+      const name = isOrdinary ? key : this.redactText(key);
+      const clean = isOrdinary ? this.redact(item) : this.redactField(key, item);
       if (name !== key || clean !== item) fields ??= keys.slice(0, index).map((kept) => [kept, source[kept]]);
       fields?.push([name, clean]);
     }
@@ -152,13 +154,25 @@ export class Secrets {
   private holdsKnownValue(text: string): boolean {
     const { marks } = this;
     this.forms ??= [...marks.keys()].flatMap(spellings);
-    return this.forms.some((form) => text.includes(form));
+    for (const form of this.forms) if (text.includes(form)) return true;
+    return false;
   }
 }
 
 function addVariable(marks: Map<string, string>, name: string, given: string): void {
   const value = SECRET_VARIABLE.test(name) ? given.trim() : '';
   if (isDistinctive(value) && !marks.has(value)) marks.set(value, `[redacted:${name}]`);
+}
+
+/** The same few field names come in every run and row, so they are looked at once. */
+const ordinaryNames = new Set<string>();
+
+/** Neither a secret by its shape, nor the name of one. */
+function isOrdinaryName(name: string): boolean {
+  if (ordinaryNames.has(name)) return true;
+  if (SUSPECT.test(name) || SUSPECT_FIELD.test(name) || name.includes('.header.')) return false;
+  if (name.length < 100 && ordinaryNames.size < 5000) ordinaryNames.add(name);
+  return true;
 }
 
 /** A span's attribute, such as `http.request.header.cookie`, goes by its last part. */

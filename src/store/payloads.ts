@@ -138,7 +138,7 @@ export function indexOf(kind: string, content: unknown): Index | undefined {
   }
   if (kind === 'scores') {
     const { run: id, scores } = content as ScoreSheet;
-    return { ...none, parent: { kind: 'run', id }, subjects: queriedSubjects(scores) };
+    return { id: null, parent: { kind: 'run', id }, case: null, trial: null, subjects: queriedSubjects(scores) };
   }
   if (kind !== 'run' && kind !== 'attempt') return undefined;
   const run = content as Run;

@@ -27,17 +27,10 @@ export async function converse(agent: Agent, script: Script, recorder: Recorder)
       messages.push({ role: 'user', content });
     }
     recorder.messageCount = messages.length;
-    let reply = await agent({
-      messages: messages.map(({ role, content, original }) =>
-        original ? decode(original) : { role, content },
-      ) as AgentInput['messages'],
-      threadId,
-      vars,
-      setup,
-      get signal() {
-        return recorder.signal;
-      },
-    });
+    const history = messages.map(({ role, content, original }) => (original ? decode(original) : { role, content }));
+    let reply = await agent(
+      withSignal({ messages: history as AgentInput['messages'], threadId, vars, setup }, recorder),
+    );
     if (reply === undefined || reply === null) throw new Error(`the agent returned ${reply}; return its reply`);
     if (typeof reply === 'object' && Symbol.asyncIterator in reply)
       reply = await readStream(reply as AsyncIterable<unknown>, recorder);
@@ -46,6 +39,24 @@ export async function converse(agent: Agent, script: Script, recorder: Recorder)
     if (content.length > MAX_REPLY_BYTES) throw new Error(overLimit('the reply', MAX_REPLY_BYTES));
     messages.push({ role: 'assistant', content });
   }
+}
+
+const RECORDER = Symbol('recorder');
+const SIGNAL = {
+  enumerable: true,
+  configurable: true,
+  get(this: { [RECORDER]: Recorder }): AbortSignal {
+    return this[RECORDER].signal;
+  },
+};
+
+/**
+ * Few agents ask for the signal, which is slow to make. All inputs share one getter: V8 would put a getter of each
+ * input's own in the old generation, and the whole trial with it.
+ */
+function withSignal(input: Omit<AgentInput, 'signal'>, recorder: Recorder): AgentInput {
+  Object.defineProperty(input, RECORDER, { value: recorder });
+  return Object.defineProperty(input, 'signal', SIGNAL) as AgentInput;
 }
 
 async function readStream(stream: AsyncIterable<unknown>, recorder: Recorder): Promise<string> {

@@ -47,8 +47,9 @@ export class Runner {
   private readonly events: RunnerEvents;
   private readonly team: Team | undefined;
   private readonly context: TrialContext;
-  private readonly active = new Set<Trial>();
-  private readonly saving = new Set<ScoredRun>();
+  // Lists, as V8 chains a Set's outgrown tables, and so would carry every trial into the old generation.
+  private readonly active: Trial[] = [];
+  private readonly saving: ScoredRun[] = [];
   private readonly stopping = new AbortController();
   private pausedUntil = 0;
   private unseenReads: boolean;
@@ -181,9 +182,9 @@ export class Runner {
 
   /** Gives the trial's run, unless it must start again. That waits until it is durable, so a kill loses no other. */
   private async attempt(trial: Trial, attempt: number): Promise<ScoredRun | undefined> {
-    this.active.add(trial);
+    this.active.push(trial);
     const result = await trial.run();
-    this.active.delete(trial);
+    this.active.splice(this.active.indexOf(trial), 1);
     const { pausedUntil, team } = this;
     const restarts = trial.interrupted || this.shouldRestart(result, attempt);
     if (team && this.pausedUntil > pausedUntil) await team.pause(this.pausedUntil - performance.now());
@@ -213,9 +214,9 @@ export class Runner {
   }
 
   private async save(result: ScoredRun): Promise<boolean> {
-    this.saving.add(result);
+    this.saving.push(result);
     const stored = await this.store.append(runPayload(result.run), scoresPayload(result.run.id, result.scores));
-    this.saving.delete(result);
+    this.saving.splice(this.saving.indexOf(result), 1);
     return stored;
   }
 
@@ -234,7 +235,7 @@ export class Runner {
 
   private onBlocked(reason: string): void {
     const recorder = ambient.storage.getStore()?.recorder;
-    const trial = [...this.active].find(({ current }) => current === recorder);
+    const trial = this.active.find(({ current }) => current === recorder);
     if (trial) void this.save(trial.abandon(reason));
     this.store.flush();
     this.stopped = `${trial ? `case "${trial.case.id}" (trial ${trial.index})` : 'code outside any trial'} ${reason}`;

@@ -21,7 +21,7 @@ import { grouped, quote, suggestion } from '../core/text.ts';
 import { modelRule, personaRule } from '../testers/persona.ts';
 import { isProbe } from '../testers/probes/probe.ts';
 import { faultRule, isSimulated, saysSomething, turnRule } from '../testers/scenario.ts';
-import { peersOf, type ResolvedSuite, resolveCases } from './cases.ts';
+import { checksOf, peersOf, type ResolvedSuite, resolveCases } from './cases.ts';
 import type { Case } from './suite.ts';
 
 const MAX_CASES = 1_000_000;
@@ -209,6 +209,7 @@ function checkFannedIds(cases: Case[]): void {
 }
 
 function checkPeers(suite: ResolvedSuite): void {
+  if (!suite.cases?.some((testCase) => checksOf(suite, testCase).some(({ peer }) => peer !== undefined))) return;
   const lone = suite.cases?.find(({ id, checks }) => checks?.some(({ peer }) => peer === id));
   if (lone) throw badInput(`The case "${lone.id}" is compared with itself. Name another case.`);
   const waiting = new Map((suite.cases ?? []).map((testCase) => [testCase.id, peersOf(suite, testCase)]));
