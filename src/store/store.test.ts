@@ -133,3 +133,9 @@ test('a newer format is refused, for reading and for writing', async () => {
   for (const access of ['read', 'write'])
     await expect(openStore(store.location, access)).rejects.toThrow(/format 2.*Upgrade Inquest/);
 });
+
+test("a run's id where an experiment's belongs is called what it is, and the other way round", async () => {
+  const { store } = await filled();
+  await expect(store.findRun('e1')).rejects.toThrow('"e1" is an experiment, not a run. "inquest list --experiment e1"');
+  await expect(store.findExperiment('cd')).rejects.toThrow('"cd" is a run, not an experiment. "inquest show cd"');
+});

@@ -72,12 +72,13 @@ export class Project {
     return files.map((name) => readFileSync(this.path('.inquest', name), 'latin1')).join('');
   }
 
-  /** Starts Node in the project. `done` gives the exit code and output; `json` parses standard output. */
-  start(args, env = {}) {
+  /** Starts Node in the project, through `wrapper` if given. `done` gives the exit code and output; `json` parses standard output. */
+  start(args, env = {}, wrapper = []) {
+    const [program, ...rest] = [...wrapper, process.execPath, ...args];
     const inherited = Object.entries(process.env).filter(
       ([name]) => !/^(INQUEST_|OPENAI_|ANTHROPIC_|GOOGLE_|GEMINI_|FORCE_COLOR)/.test(name),
     );
-    const child = spawn(process.execPath, args, { cwd: this.dir, env: { ...Object.fromEntries(inherited), ...env } });
+    const child = spawn(program, rest, { cwd: this.dir, env: { ...Object.fromEntries(inherited), ...env } });
     const seen = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) {
       child[name].setEncoding('utf8').on('data', (text) => {
