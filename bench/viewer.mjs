@@ -68,8 +68,11 @@ async function measure(runs) {
     };
     return await browse(folder, [], async (url, page) => {
       const start = performance.now();
-      while (!(await fetch(`${url}/viewer/experiments`)).ok) await sleep(100);
-      const times = { indexing: (performance.now() - start) / 1000 };
+      const secondsUntil = async (list) => {
+        while (!(await fetch(`${url}/viewer/${list}`)).ok) await sleep(100);
+        return (performance.now() - start) / 1000;
+      };
+      const times = { newestRuns: await secondsUntil('runs'), indexing: await secondsUntil('experiments') };
       await load(page, `${url}/audits`);
       for (const [name, path] of Object.entries(pages)) {
         times[name] = [];
@@ -82,7 +85,7 @@ async function measure(runs) {
   }
 }
 
-const { indexing: _indexing, ...small } = await measure(8);
+const { newestRuns: _newestRuns, indexing: _indexing, ...small } = await measure(8);
 const large = await measure(RUNS);
 const median = (values) => Math.round(values.toSorted((a, b) => a - b)[ROUNDS >> 1]);
 console.log(
@@ -93,5 +96,6 @@ for (const [name, times] of Object.entries(small)) {
   const cells = [median(times), median(large[name]), (median(large[name]) / median(times)).toFixed(2)];
   console.log(`| ${[name, ...cells, Math.round(times[0]), Math.round(large[name][0])].join(' | ')} |`);
 }
+console.log(`The newest runs were listed ${large.newestRuns.toFixed(1)} s after the server started.`);
 console.log(`Lists were ready ${large.indexing.toFixed(1)} s after the server started.`);
 process.exit(0);

@@ -9,6 +9,8 @@ import { EXPERIMENT_TABLES } from './experiments/tables.ts';
 const ENTRIES_AT_A_TIME = 200;
 const PATIENCE_MS = 1000;
 const MAX_STATEMENTS = 200;
+/** How many of the newest entries are indexed ahead of the rest. A run and its scores are two. */
+export const RECENT_ENTRIES = 2000;
 
 /**
  * What lists are paged, filtered and searched in. It is made from the sealed payloads alone, in a temporary file that
@@ -17,7 +19,7 @@ const MAX_STATEMENTS = 200;
 export class Catalog {
   readonly store: Store;
   /** The ledger entry that it has been brought up to. */
-  position = 0;
+  position: number;
   /** How often an erasure has emptied it. What was read before must not be written into it afterwards. */
   restarts = 0;
   private database: Database = open();
@@ -27,12 +29,17 @@ export class Catalog {
   private following: Promise<void> | undefined;
   private erasure: string | null = null;
   private closed = false;
+  /** While it is far behind: a catalog of the newest entries alone. */
+  private recent: Catalog | undefined;
+  private readonly after: number;
   private readonly counts: ((score: Score) => boolean) | undefined;
 
-  /** A report that counts only some checks gives `counts`. */
-  constructor(store: Store, counts?: (score: Score) => boolean) {
+  /** A report that counts only some checks gives `counts`. The entries up to `after` are left out. */
+  constructor(store: Store, counts?: (score: Score) => boolean, after = 0) {
     this.store = store;
     this.counts = counts;
+    this.after = after;
+    this.position = after;
   }
 
   /** Brings it up to the ledger's head as of now. */
@@ -44,12 +51,23 @@ export class Catalog {
       });
       await this.following;
     }
+    await this.dropRecent();
+  }
+
+  /** While it is far behind, what `read` finds among the newest entries. Otherwise nothing. */
+  async amongRecent<T>(read: (recent: Catalog) => T): Promise<T | undefined> {
+    const after = (await this.store.feed.head()) - RECENT_ENTRIES;
+    if (after <= this.position || this.closed) return undefined;
+    this.recent ??= new Catalog(this.store, this.counts, after);
+    const { recent } = this;
+    await recent.catchUp();
+    return recent.closed ? undefined : read(recent);
   }
 
   /** Catching up is left to the next request, but erased words must not wait in the file for one. */
   async forgetErased(): Promise<void> {
     const erasure = await this.store.feed.newestErasure();
-    if (erasure !== this.erasure) await this.catchUp();
+    if (erasure !== this.erasure) await Promise.all([this.recent?.catchUp(), this.catchUp()]);
     this.erasure = erasure;
   }
 
@@ -75,8 +93,15 @@ export class Catalog {
 
   async close(): Promise<void> {
     this.closed = true;
+    await this.dropRecent();
     await this.following?.catch(() => undefined);
     this.database.close();
+  }
+
+  private async dropRecent(): Promise<void> {
+    const { recent } = this;
+    this.recent = undefined;
+    await recent?.close();
   }
 
   private async follow(): Promise<void> {
@@ -104,7 +129,7 @@ export class Catalog {
     this.database.close();
     this.database = open();
     this.statements = new Map();
-    this.position = 0;
+    this.position = this.after;
     this.restarts++;
     this.startedAt = undefined;
   }

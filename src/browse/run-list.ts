@@ -8,6 +8,15 @@ const COLUMNS = `
   coalesce(r.input, '') AS input, coalesce(r.output, '') AS output, r.objection, r.duration_ms AS durationMs,
   r.tokens, r.cost, r.facts`;
 
+/**
+ * The page that `listRuns` will give once the catalog has caught up, where the newest entries fill it. A page that
+ * they do not fill might lack older runs.
+ */
+export async function earlyRuns(catalog: Catalog, query: RunQuery): Promise<Page<RunRow> | undefined> {
+  const page = await catalog.amongRecent((recent) => listRuns(recent, query));
+  return page?.next === null ? undefined : page;
+}
+
 /** Newest first. */
 export function listRuns(catalog: Catalog, query: RunQuery): Page<RunRow> {
   const words = query.search?.match(/[\p{L}\p{N}]+/gu)?.map((word) => `"${word}"*`);

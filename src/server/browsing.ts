@@ -21,12 +21,14 @@ type View<Query, Answer> = Place & {
   answer: z.ZodType<Answer>;
   /** False for a view that reads the store alone, and so need not wait for the catalog. */
   listed?: false;
+  /** The answer, if it can be had while the catalog is far behind. */
+  early?(query: NoInfer<Query>): Promise<NoInfer<Answer> | undefined>;
 };
 
 /** Adds a GET route for the role `read`. Its path may hold `{id}`. */
 export function view<Query, Answer>(
   { app, catalog }: Browsing,
-  { path, summary = '', query, answer, listed }: View<Query, Answer>,
+  { path, summary = '', query, answer, listed, early }: View<Query, Answer>,
   read: (request: { id: string; query: Query; caller: Caller }) => NoInfer<Answer> | Promise<NoInfer<Answer>>,
 ): void {
   const route = createRoute({
@@ -35,13 +37,14 @@ export function view<Query, Answer>(
     responses: { 200: json(summary, answer as z.ZodType), ...REFUSALS },
   });
   app.openapi(route, async (c) => {
-    if (listed !== false && !(await catalog.isCurrent()))
-      throw new Refusal(503, 'The store is still being indexed.', 1);
     const request = {
       id: c.req.param('id') ?? '',
       query: c.req.valid('query' as never),
       caller: c.get('caller') as Caller,
     };
-    return Response.json(await read(request), { headers: { 'cache-control': 'no-store' } }) as never;
+    const found = await early?.(request.query);
+    if (!found && listed !== false && !(await catalog.isCurrent()))
+      throw new Refusal(503, 'The store is still being indexed.', 1);
+    return Response.json(found ?? (await read(request)), { headers: { 'cache-control': 'no-store' } }) as never;
   });
 }

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
-import { expect, test } from 'vitest';
-import { Catalog } from '../../src/browse/catalog.ts';
+import { expect, onTestFinished, test } from 'vitest';
+import { Catalog, RECENT_ENTRIES } from '../../src/browse/catalog.ts';
+import { earlyRuns, listRuns } from '../../src/browse/run-list.ts';
 import { pageOf } from '../../src/browse/schema/common.ts';
 import { RunRow } from '../../src/browse/schema/run-list.ts';
 import { viewer } from '../../src/server/viewer.ts';
@@ -40,6 +41,27 @@ test('runs are paged, filtered and searched, newest first', async () => {
   expect(await ids('search=ou+COMMANDE&status=fail')).toEqual(['a']);
   await store.append(scored('a', 'pass'));
   expect(await ids('status=pass')).toEqual(['b', 'a']);
+});
+
+test('before the store is indexed, a page that the newest runs fill is given as it will be, and no other', async () => {
+  const { store } = await serveParts([]);
+  const words = (n) => (n % 500 === 0 ? 'rare' : 'usual');
+  await store.append(...Array.from({ length: RECENT_ENTRIES + 100 }, (_, n) => said(`r${n}`, words(n))));
+  await store.append(said('last', 'I am Zebediah'), scored('last', 'fail'), scored('r0', 'fail'));
+  const catalog = new Catalog(store);
+  onTestFinished(() => catalog.close());
+  const newest = { from: 'all', limit: 3 };
+  expect((await earlyRuns(catalog, newest)).items[0]).toMatchObject({ id: 'last', status: 'fail' });
+  for (const filter of [{ status: 'fail' }, { search: 'rare', limit: 4 }, { cursor: 50 }])
+    expect(await earlyRuns(catalog, { ...newest, ...filter })).toBeUndefined();
+
+  await store.erase({ target: { text: 'Zebediah' }, actor: 'x', reason: '', preview: false });
+  const early = await earlyRuns(catalog, newest);
+  expect(early.items[0]).toMatchObject({ id: 'last', status: 'erased', input: '' });
+  expect(catalog.position).toBe(0);
+  await catalog.catchUp();
+  expect(listRuns(catalog, newest)).toEqual(early);
+  expect(await earlyRuns(catalog, newest)).toBeUndefined();
 });
 
 test('a later revision of a trace takes the place of the earlier one', async () => {

@@ -1,5 +1,6 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import { ApiError, report, useSession } from '../api.ts';
 import { percent } from './format.ts';
 import { Callout } from './status.tsx';
@@ -21,11 +22,17 @@ export function Loaded<T>({ query, children }: { query: Asked<T>; children(data:
   return query.error ? <Failure error={query.error} retry={query.refetch} /> : <Loading />;
 }
 
-export function Loading(): ReactNode {
+function Loading(): ReactNode {
   const { head = 0, indexed = 0 } = useSession().data ?? {};
   return (
     <p className="state loading" role="status">
-      {head - indexed > 5000 ? `Indexing the store: ${percent(indexed / head)}` : 'Loading…'}
+      {head - indexed > 5000 ? (
+        <span>
+          Indexing the store: {percent(indexed / head)}. <Link to="/runs">The newest runs</Link> can be read meanwhile.
+        </span>
+      ) : (
+        'Loading…'
+      )}
     </p>
   );
 }

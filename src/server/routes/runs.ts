@@ -1,6 +1,6 @@
 import { runDetail, stepOf, wholeMessage } from '../../browse/run-detail.ts';
 import { relatedRuns, runEvidence } from '../../browse/run-evidence.ts';
-import { listRuns } from '../../browse/run-list.ts';
+import { earlyRuns, listRuns } from '../../browse/run-list.ts';
 import { readRun } from '../../browse/run-reading.ts';
 import { stepDetail } from '../../browse/run-steps.ts';
 import { pageOf } from '../../browse/schema/common.ts';
@@ -14,8 +14,10 @@ export function runRoutes(browsing: Browsing): void {
   const find = async (id: string): Promise<Run> => (await readRun(store, id)).run;
   const part = (path: string) => ({ path: `/viewer/runs/{id}${path}`, listed: false }) as const;
 
-  view(browsing, { path: '/viewer/runs', query: RunQuery, answer: pageOf(RunRow) }, ({ query }) =>
-    listRuns(catalog, query),
+  view(
+    browsing,
+    { path: '/viewer/runs', query: RunQuery, answer: pageOf(RunRow), early: (query) => earlyRuns(catalog, query) },
+    ({ query }) => listRuns(catalog, query),
   );
   view(browsing, { ...part(''), answer: schema.RunDetail }, ({ id }) => runDetail(store, id));
   view(browsing, { ...part('/step'), query: schema.StepQuery, answer: schema.StepDetail }, async ({ id, query }) =>
