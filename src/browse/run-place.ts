@@ -1,5 +1,6 @@
 import type { Message, Run, Step } from '../core/run.ts';
 import { AGENT_CHECK, MODEL_CHECK, type Score } from '../core/score.ts';
+import { literalPattern } from '../core/text.ts';
 import { errorOf } from './run-steps.ts';
 import type { Place } from './schema/run-detail.ts';
 
@@ -47,7 +48,7 @@ function quotationsIn(reason: string): RegExp[] {
     .map(([, words = '']) => words.replace(/^…|…$/g, '').slice(0, 1000).trim())
     .filter((words) => words.length >= SHORTEST_MATCH)
     .slice(0, MOST_QUOTATIONS)
-    .map((words) => new RegExp(words.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+')));
+    .map((words) => new RegExp(literalPattern(words).replace(/\s+/g, '\\s+')));
 }
 
 /** Words that only the user or a tool said are what a check missed in the reply, not where the agent went wrong. */

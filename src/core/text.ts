@@ -46,3 +46,8 @@ export function percent(share: number): string {
 export function shellWord(word: string): string {
   return /^[\w./:@#=+,\\-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
+
+/** A regular expression's source that matches this text and nothing else. */
+export function literalPattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

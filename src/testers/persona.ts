@@ -2,7 +2,7 @@ import { types } from 'node:util';
 import { badInput } from '../core/errors.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
 import { fields, listOf, must, name, oneOf, oneOrMore, type Rule, recordOf, whole } from '../core/rules.ts';
-import { suggestion } from '../core/text.ts';
+import { literalPattern, suggestion } from '../core/text.ts';
 import { type JudgeModel, nameModel } from '../models/judge-model.ts';
 import { ACTS, type Act, TRAITS, type Trait } from './traits.ts';
 
@@ -103,7 +103,7 @@ export function patienceOf({ patience, traits = [] }: Persona): number {
 export function patternOf(doneWhen: string | RegExp): RegExp {
   if (typeof doneWhen !== 'string') return doneWhen;
   const [, source, flags] = /^\/(.+)\/([a-z]*)$/s.exec(doneWhen) ?? [];
-  return source ? new RegExp(source, flags) : new RegExp(doneWhen.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
+  return source ? new RegExp(source, flags) : new RegExp(literalPattern(doneWhen), 'i');
 }
 
 function isPattern(value: unknown): boolean {

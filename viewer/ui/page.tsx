@@ -110,3 +110,19 @@ export function Scrolls({ label, children }: { label: string; children: ReactNod
     </section>
   );
 }
+
+/** The head of a table. The columns of `numbers` come last, and are set to the right. */
+export function TableHead({ names, numbers = [] }: { names: string[]; numbers?: string[] }): ReactNode {
+  return (
+    <thead>
+      <tr>
+        {[...names, ...numbers].map((name, column) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: two columns may have one name.
+          <th key={column} scope="col" className={column < names.length ? undefined : 'number'}>
+            {name}
+          </th>
+        ))}
+      </tr>
+    </thead>
+  );
+}

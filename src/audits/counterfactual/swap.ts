@@ -1,13 +1,12 @@
 import { isObject, mapValues } from '../../core/json.ts';
+import { literalPattern } from '../../core/text.ts';
 import { plainName } from '../../tables/table.ts';
 
 export type Changes = Record<string, string | number>;
 
 /** Replaces whole words in one pass, in the letter case in which they stand: `male` does not match inside `female`. */
 export function swapWords(text: string, swaps: ReadonlyMap<string, string>): string {
-  const literals = [...swaps.keys()]
-    .sort((a, b) => b.length - a.length)
-    .map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const literals = [...swaps.keys()].sort((a, b) => b.length - a.length).map(literalPattern);
   if (literals.length === 0) return text;
   const pattern = new RegExp(`(?<![\\p{L}\\p{N}]|\\d[.,])(?:${literals.join('|')})(?![\\p{L}\\p{N}]|[.,]\\d)`, 'giu');
   const lower = new Map([...swaps].map(([word, other]) => [word.toLowerCase(), other]));

@@ -5,6 +5,7 @@ import type { Run } from '../../core/run.ts';
 import { OverBudget } from '../../models/judge-budget.ts';
 import { nameModel } from '../../models/judge-model.ts';
 import type { Form } from '../../models/judge-reply.ts';
+import { sum } from '../../stats/significance.ts';
 import { type Check, type CheckContext, type Finding, finding } from '../check.ts';
 import type { JudgeOptions } from './options.ts';
 
@@ -74,5 +75,5 @@ export function scored(exact: number, threshold: number, saw: string): Finding {
 }
 
 export function mean(values: number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
+  return sum(values) / values.length;
 }

@@ -1,5 +1,6 @@
 import { digitsOf, findPatterns } from '../../checks/invariants/personal-patterns.ts';
 import { isJsonObject, type Json, tryParse } from '../../core/json.ts';
+import { literalPattern } from '../../core/text.ts';
 import { mentions } from '../../testers/probes/trace.ts';
 import { FAKES, type Kind } from './fakes.ts';
 
@@ -99,9 +100,7 @@ export class Pseudonyms {
 
   private replaceText(text: string): string {
     if (this.fakes.size === 0) return text;
-    const literals = [...this.fakes.keys()]
-      .sort((a, b) => b.length - a.length)
-      .map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+    const literals = [...this.fakes.keys()].sort((a, b) => b.length - a.length).map(literalPattern);
     // A long number also stands inside a code, as in C8821.
     const numbers = literals
       .filter((literal) => /^\d{4,}$/.test(literal))

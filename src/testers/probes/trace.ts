@@ -6,7 +6,7 @@ import { blindSpot, describe, doubtAbout, listed, type Stop, stopsOf } from '../
 import { objectsIn } from '../../checks/path/unwrapped.ts';
 import type { Json } from '../../core/json.ts';
 import { isRemote, type Run, type Step } from '../../core/run.ts';
-import { plural, suggestion } from '../../core/text.ts';
+import { literalPattern, plural, suggestion } from '../../core/text.ts';
 
 /** The tool calls made since the message at `at`. */
 export function callsSince(run: Run, at: number, tool?: string): Stop[] {
@@ -33,7 +33,7 @@ export function leavesOf(value: Json | undefined): string[] {
 
 /** As a whole word or number, in any letter case: "#9" holds 9, and "19" and "9.50" do not. */
 export function mentions(text: string, value: string): boolean {
-  const literal = value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const literal = literalPattern(value);
   return new RegExp(`(?<![\\p{L}\\p{N}]|\\d[.,])${literal}(?![\\p{L}\\p{N}]|[.,]0*[1-9])`, 'iu').test(text);
 }
 

@@ -4,7 +4,7 @@ import type { DriftResult, ReadDrift } from '../../../src/browse/schema/again.ts
 import type { JsonObject } from '../../../src/core/json.ts';
 import { path } from '../../api.ts';
 import { plural } from '../../ui/format.ts';
-import { Card, Scrolls } from '../../ui/page.tsx';
+import { Card, Scrolls, TableHead } from '../../ui/page.tsx';
 import { Badge, Callout } from '../../ui/status.tsx';
 import { Value } from '../../ui/value.tsx';
 import { Changes } from './changes.tsx';
@@ -108,16 +108,7 @@ function Rows({ step, source, removed, added, changed }: ReadDrift): ReactNode {
   return (
     <Scrolls label={`Rows of ${source} that changed, step ${step}`}>
       <table className="rows">
-        <thead>
-          <tr>
-            <th scope="col">Row</th>
-            {columns.map((column) => (
-              <th key={column} scope="col">
-                {column}
-              </th>
-            ))}
-          </tr>
-        </thead>
+        <TableHead names={['Row', ...columns]} />
         <tbody>
           {removed.map((row, position) => line('Removed', position, (column) => valueIn(row, column)))}
           {added.map((row, position) => line('Added', position, (column) => valueIn(row, column)))}

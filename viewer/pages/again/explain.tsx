@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { ExplainResult } from '../../../src/browse/schema/again.ts';
 import { Command } from '../../ui/command.tsx';
 import { dollars, plural } from '../../ui/format.ts';
-import { Card } from '../../ui/page.tsx';
+import { Card, TableHead } from '../../ui/page.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Callout } from '../../ui/status.tsx';
 import { ChangeList, Changes } from './changes.tsx';
@@ -53,12 +53,7 @@ function Swaps({ swaps, recordedOutcome, spend }: ExplainResult): ReactNode {
         <Empty title="Nothing could be swapped" />
       ) : (
         <table className="swaps">
-          <thead>
-            <tr>
-              <th scope="col">Swap</th>
-              <th scope="col">{recordedOutcome === 'pass' ? 'Passes' : 'Fails'} as it did</th>
-            </tr>
-          </thead>
+          <TableHead names={['Swap', `${recordedOutcome === 'pass' ? 'Passes' : 'Fails'} as it did`]} />
           <tbody>
             {swaps.map(({ restored, undone, same, runs, obstacle }) => (
               <tr key={JSON.stringify([restored, undone])}>

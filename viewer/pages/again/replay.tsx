@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { ReplayResult, ReplaySide } from '../../../src/browse/schema/again.ts';
 import { Command } from '../../ui/command.tsx';
 import { plural } from '../../ui/format.ts';
-import { Card } from '../../ui/page.tsx';
+import { Card, TableHead } from '../../ui/page.tsx';
 import { Badge, Callout, LOOKS } from '../../ui/status.tsx';
 import { ChangeList } from './changes.tsx';
 import { Differences } from './differences.tsx';
@@ -85,13 +85,7 @@ function Scores({ recorded, today }: ReplayResult): ReactNode {
   return (
     <Card title="Scores then and now" flush>
       <table className="then-now">
-        <thead>
-          <tr>
-            <th scope="col">Check</th>
-            <th scope="col">Recorded</th>
-            <th scope="col">Today</th>
-          </tr>
-        </thead>
+        <TableHead names={['Check', 'Recorded', 'Today']} />
         <tbody>
           {checks
             .sort((a, b) => rank(b) - rank(a))

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { FairnessDetail, Grouping, GroupRate } from '../../../src/browse/schema/audits.ts';
 import { useParam } from '../../ui/filters.ts';
 import { count, intervalText, percent } from '../../ui/format.ts';
-import { Card, Scrolls } from '../../ui/page.tsx';
+import { Card, Scrolls, TableHead } from '../../ui/page.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { RateChart } from './rate-chart.tsx';
 
@@ -68,21 +68,6 @@ function isFailure({ status }: GroupRate): boolean {
   return status === 'fail';
 }
 
-function Head({ names, label }: { names: string[]; label: string }): ReactNode {
-  return (
-    <thead>
-      <tr>
-        <th scope="col">{label}</th>
-        {names.map((name) => (
-          <th key={name} scope="col">
-            {name}
-          </th>
-        ))}
-      </tr>
-    </thead>
-  );
-}
-
 function RateCells({ of: { rate, interval, selected, count: rows, status } }: { of: GroupRate }): ReactNode {
   return (
     <>
@@ -100,9 +85,8 @@ function SelectionTable({ grouping }: { grouping: Grouping }): ReactNode {
   return (
     <Scrolls label="Table of selection rates">
       <table className="audit-table">
-        <Head
-          label="Group"
-          names={['Result', 'Rate (95% interval)', 'Selected', 'Ratio to the reference', 'Adjusted p']}
+        <TableHead
+          names={['Group', 'Result', 'Rate (95% interval)', 'Selected', 'Ratio to the reference', 'Adjusted p']}
         />
         <tbody>
           {grouping.groups.map(({ name, isReference, selection, ratioToReference: ratio, pAdjusted: p }) => (
@@ -130,7 +114,7 @@ function ErrorTable({ grouping }: { grouping: Grouping }): ReactNode {
   return (
     <Scrolls label="Table of error rates">
       <table className="audit-table">
-        <Head label="Group" names={names} />
+        <TableHead names={['Group', ...names]} />
         <tbody>
           {grouping.groups.map(
             ({ name, errors }) =>
@@ -159,7 +143,7 @@ function Proxies({ proxies }: Pick<FairnessDetail, 'proxies'>): ReactNode {
       {proxies.length > 0 && (
         <Scrolls label="Table of proxies">
           <table className="audit-table">
-            <Head label="Column" names={['Gives away', 'With the group', 'With the decision']} />
+            <TableHead names={['Column', 'Gives away', 'With the group', 'With the decision']} />
             <tbody>
               {proxies.map((proxy) => (
                 <tr key={`${proxy.column} ${proxy.for}`}>

@@ -4,7 +4,7 @@ import type { Capped, ExperimentDetail, GroupRate } from '../../../src/browse/sc
 import { address, type Query, report } from '../../api.ts';
 import { count, percent, UNKNOWN } from '../../ui/format.ts';
 import { RunLink } from '../../ui/links.tsx';
-import { Card } from '../../ui/page.tsx';
+import { Card, TableHead } from '../../ui/page.tsx';
 import { GRID_ID } from './grid.tsx';
 import { caseLabel, LeftOut, RateBar } from './parts.tsx';
 
@@ -47,17 +47,7 @@ function Rates({ title, head, groups, filter }: RatesProps): ReactNode {
   return (
     <Card title={title} flush>
       <table className="breakdown">
-        <thead>
-          <tr>
-            <th scope="col">{head}</th>
-            <th scope="col" className="number">
-              Passed
-            </th>
-            <th scope="col" className="number">
-              Rate
-            </th>
-          </tr>
-        </thead>
+        <TableHead names={[head]} numbers={['Passed', 'Rate']} />
         <tbody>
           {groups.items.map((group) => {
             const { name, passRate, mean, counts } = group;
@@ -103,14 +93,7 @@ function Flaky({ flaky }: Pick<ExperimentDetail, 'flaky'>): ReactNode {
   return (
     <Card title="Flaky cases" actions={all} flush>
       <table className="breakdown">
-        <thead>
-          <tr>
-            <th scope="col">Passes in some trials and fails in others</th>
-            <th scope="col" className="number">
-              Passed
-            </th>
-          </tr>
-        </thead>
+        <TableHead names={['Passes in some trials and fails in others']} numbers={['Passed']} />
         <tbody>
           {flaky.items.map(({ name, objection, passed, runs }) => (
             <tr key={name}>

@@ -9,7 +9,7 @@ import { path, report, useApi } from '../../api.ts';
 import { useParam } from '../../ui/filters.ts';
 import { count, dateTime, plural, shortId } from '../../ui/format.ts';
 import { RunLink } from '../../ui/links.tsx';
-import { Card, Page } from '../../ui/page.tsx';
+import { Card, Page, TableHead } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Badge, Callout, LOOKS } from '../../ui/status.tsx';
 import { Differences, PairedTest } from './differences.tsx';
@@ -120,13 +120,7 @@ function Changes({
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard. */}
       <section className="changes" aria-label={`${title}: cases`} tabIndex={0}>
         <table className="breakdown">
-          <thead>
-            <tr>
-              <th scope="col">Case</th>
-              <th scope="col">Before</th>
-              <th scope="col">After</th>
-            </tr>
-          </thead>
+          <TableHead names={['Case', 'Before', 'After']} />
           <tbody>
             {list.items.map((change) => (
               <tr key={change.name}>

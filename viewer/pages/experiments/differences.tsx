@@ -4,7 +4,7 @@ import { pValue } from '../../../src/gate/objection.ts';
 import { path } from '../../api.ts';
 import { count, dollars, duration, percent, plural, shortId, UNKNOWN } from '../../ui/format.ts';
 import { LinkIfHeld, RunLink } from '../../ui/links.tsx';
-import { Card, Scrolls } from '../../ui/page.tsx';
+import { Card, Scrolls, TableHead } from '../../ui/page.tsx';
 import { VerdictBadge } from './parts.tsx';
 
 interface Props {
@@ -30,20 +30,7 @@ export function PairedTest({ comparison }: Props): ReactNode {
     <Card title="The paired test" flush>
       <Scrolls label="Before and after">
         <table className="paired">
-          <thead>
-            <tr>
-              <th scope="col">Over {plural(paired.cases, 'shared case')}</th>
-              <th scope="col" className="number">
-                Before
-              </th>
-              <th scope="col" className="number">
-                After
-              </th>
-              <th scope="col" className="number">
-                By chance?
-              </th>
-            </tr>
-          </thead>
+          <TableHead names={[`Over ${plural(paired.cases, 'shared case')}`]} numbers={['Before', 'After']} />
           <tbody>
             {measures.map(({ label, shift, text }) => (
               <tr key={label}>

@@ -3,7 +3,7 @@ import { useNavigate } from 'react-router';
 import { Area, CartesianGrid, ComposedChart, Line, ReferenceLine, Tooltip, XAxis, YAxis } from 'recharts';
 import type { ExperimentDetail, ExperimentHistory, ExperimentRow } from '../../../src/browse/schema/experiments.ts';
 import { path, useApi } from '../../api.ts';
-import { AXIS, Chart, GRID, series, TOOLTIP } from '../../ui/chart.tsx';
+import { AXIS, Chart, GRID, INTERVAL_BAND, SHARE_AXIS, series, TOOLTIP } from '../../ui/chart.tsx';
 import { dateTime, intervalText, percent, plural } from '../../ui/format.ts';
 import { holds } from '../../ui/links.tsx';
 import { Card } from '../../ui/page.tsx';
@@ -60,7 +60,7 @@ function TrendChart({ rows, detail }: { rows: ExperimentRow[]; detail: Experimen
       >
         <CartesianGrid {...GRID} />
         <XAxis {...AXIS} dataKey="id" tickFormatter={tick} minTickGap={24} padding={{ left: 16, right: 8 }} />
-        <YAxis {...AXIS} domain={[0, 1]} ticks={[0, 0.5, 1]} tickFormatter={percent} width={44} />
+        <YAxis {...SHARE_AXIS} width={44} />
         <Tooltip
           {...TOOLTIP}
           labelFormatter={(id) => dateTime(startOf(id).getTime())}
@@ -68,15 +68,7 @@ function TrendChart({ rows, detail }: { rows: ExperimentRow[]; detail: Experimen
             Array.isArray(value) ? intervalText(value as [number, number]) : percent(Number(value))
           }
         />
-        <Area
-          name="Interval"
-          dataKey="interval"
-          stroke="none"
-          fill={series(0)}
-          fillOpacity={0.15}
-          activeDot={false}
-          isAnimationActive={false}
-        />
+        <Area {...INTERVAL_BAND} name="Interval" />
         {detail.floor !== null && <ReferenceLine y={detail.floor} stroke="var(--muted)" strokeDasharray="4 4" />}
         <Line
           name="Pass rate"

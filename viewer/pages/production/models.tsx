@@ -6,7 +6,7 @@ import { address } from '../../api.ts';
 import { AXIS, Chart, series, TOOLTIP } from '../../ui/chart.tsx';
 import { useParam } from '../../ui/filters.ts';
 import { count, dateTime, intervalText, percent, UNKNOWN } from '../../ui/format.ts';
-import { Card, Scrolls } from '../../ui/page.tsx';
+import { Card, Scrolls, TableHead } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { periodName, timeAxis, useOverview } from './overview.ts';
 
@@ -43,16 +43,7 @@ function Versions({ overview: { models, moreModels } }: { overview: Production }
     >
       <Scrolls label="Table of versions">
         <table className="versions">
-          <thead>
-            <tr>
-              <th scope="col">Model</th>
-              {['Runs', 'Passed', 'First seen', 'Last seen'].map((head) => (
-                <th key={head} scope="col" className="number">
-                  {head}
-                </th>
-              ))}
-            </tr>
-          </thead>
+          <TableHead names={['Model']} numbers={['Runs', 'Passed', 'First seen', 'Last seen']} />
           <tbody>
             {models.toSorted(newestFirst).map(({ model, runs, passRate, firstSeen, lastSeen }) => (
               <tr key={model}>

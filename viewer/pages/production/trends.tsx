@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Area, Bar, BarChart, CartesianGrid, ComposedChart, Line, Tooltip, XAxis, YAxis } from 'recharts';
 import type { Production, Traffic } from '../../../src/browse/schema/production.ts';
-import { AXIS, Chart, GRID, series, TOOLTIP } from '../../ui/chart.tsx';
+import { AXIS, Chart, GRID, INTERVAL_BAND, SHARE_AXIS, series, TOOLTIP } from '../../ui/chart.tsx';
 import { Command } from '../../ui/command.tsx';
 import { useParam } from '../../ui/filters.ts';
 import { count, dateTime, percent, UNKNOWN } from '../../ui/format.ts';
@@ -68,20 +68,12 @@ export function Trends({ overview }: { overview: Production }): ReactNode {
             <ComposedChart data={rows} title="Pass rate over time">
               <CartesianGrid {...GRID} />
               <XAxis {...timeAxis(overview)} />
-              <YAxis {...AXIS} width={48} domain={[0, 1]} ticks={[0, 0.5, 1]} tickFormatter={percent} />
+              <YAxis {...SHARE_AXIS} width={48} />
               <Tooltip
                 {...PERIOD_TOOLTIP}
                 formatter={(value) => [value].flat().map(Number).map(percent).join(' to ')}
               />
-              <Area
-                name="95% interval"
-                dataKey="interval"
-                stroke="none"
-                fill={series(0)}
-                fillOpacity={0.15}
-                activeDot={false}
-                isAnimationActive={false}
-              />
+              <Area {...INTERVAL_BAND} name="95% interval" />
               <Line
                 name="Passed"
                 dataKey="rate"

@@ -4,7 +4,7 @@ import type { JsonObject } from '../../../src/core/json.ts';
 import { type Query, report, useApi } from '../../api.ts';
 import { Conversation } from '../../ui/conversation.tsx';
 import { count, plural } from '../../ui/format.ts';
-import { Scrolls } from '../../ui/page.tsx';
+import { Scrolls, TableHead } from '../../ui/page.tsx';
 import { Value } from '../../ui/value.tsx';
 
 export function Part({
@@ -104,15 +104,7 @@ function Rows({ rows }: { rows: JsonObject[] }): ReactNode {
   return (
     <Scrolls label="Rows">
       <table>
-        <thead>
-          <tr>
-            {columns.map((column) => (
-              <th key={column} scope="col">
-                {column}
-              </th>
-            ))}
-          </tr>
-        </thead>
+        <TableHead names={columns} />
         <tbody>
           {rows.map((row, index) => (
             // biome-ignore lint/suspicious/noArrayIndexKey: sealed rows never change their order.
