@@ -51,10 +51,15 @@ function longestLoop(keys: string[]): { times: number; length: number; start: nu
   const path = keys.map((key) => numbers.get(key));
   let longest = { times: 1, length: 0, start: 0, end: 0 };
   for (let length = 1; length * (longest.times + 1) <= path.length; length++) {
-    for (let index = length, repeated = 0; index < path.length; index++) {
-      repeated = path[index] === path[index - length] ? repeated + 1 : 0;
-      const times = 1 + Math.floor(repeated / length);
-      if (times > longest.times) longest = { times, length, start: index + 1 - times * length, end: index + 1 };
+    // Each step from `from` up to `known` repeats the one a cycle before it.
+    for (let from = length, known = length; from + length * longest.times <= path.length; ) {
+      const end = from + length * longest.times;
+      // From the far end, so that one step that differs rules out the whole stretch.
+      let index = end - 1;
+      while (index >= known && path[index] === path[index - length]) index--;
+      if (index >= known) from = index + 1;
+      else longest = { times: longest.times + 1, length, start: from - length, end };
+      known = end;
     }
   }
   return longest;
