@@ -21,7 +21,7 @@ export async function applicationStore(location: string): Promise<Store> {
 }
 
 /** The running application's code, as it was when first asked for. */
-export function applicationCode(): Promise<CodeSnapshot> {
+function applicationCode(): Promise<CodeSnapshot> {
   snapshot ??= outside(() => snapshotCode(resolve(process.argv[1] ?? 'package.json')));
   return snapshot;
 }

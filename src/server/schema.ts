@@ -2,7 +2,7 @@ import { z } from '@hono/zod-openapi';
 import { bodyLimit } from 'hono/body-limit';
 import { Refusal } from '../ingest/http-body.ts';
 
-export const Problem = z.object({ message: z.string() }).openapi('Problem');
+const Problem = z.object({ message: z.string() }).openapi('Problem');
 
 export function json<T extends z.ZodType>(
   description: string,

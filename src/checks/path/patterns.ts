@@ -99,7 +99,7 @@ function leadingArguments(input: Json | undefined, stated: Expected): (Json | un
 }
 
 /** Its output as a value, also where the run holds only the JSON text of it. */
-export function resultOf({ output, textual }: Stop): Json | undefined {
+function resultOf({ output, textual }: Stop): Json | undefined {
   const parsed = textual && typeof output === 'string' ? tryParse(output) : undefined;
   return parsed === undefined ? output : parsed;
 }

@@ -81,7 +81,7 @@ export function decide(observations: readonly Observation[], { margin, alpha }: 
   );
 }
 
-export function points(share: number): string {
+function points(share: number): string {
   return plural(Number((share * 100).toFixed(1)), 'point');
 }
 

@@ -12,7 +12,7 @@ const VARIABLE = 'INQUEST_SIGNING_KEY';
 const MAX_KEY_BYTES = 16_384;
 
 /** Outside every store, so that a copy of a store, or the right to write to it, does not bring the key along. */
-export function defaultKeyFile(): string {
+function defaultKeyFile(): string {
   return resolve(process.env.XDG_CONFIG_HOME || resolve(homedir(), '.config'), 'inquest', 'signing-key');
 }
 

@@ -11,7 +11,7 @@ export function namesModule({ string = '', tree }: Place): boolean {
   return RELATIVE.test(string) && REFERENCE.test(string) && !('literal' in tree);
 }
 
-export function exportsOf(path: string, place: Place): Record<string, unknown> {
+function exportsOf(path: string, place: Place): Record<string, unknown> {
   const file = resolve(place.scope.folder, path.replaceAll('\\', '/'));
   const found = place.scope.modules.get(file);
   if (!found) throw new ModuleNeeded(file, place);

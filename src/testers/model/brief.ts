@@ -2,8 +2,8 @@ import { patienceOf } from '../persona.ts';
 import { type Speaker, wordsOfKey } from '../speaker.ts';
 import { TRAITS } from '../traits.ts';
 
-export const DONE = '[DONE]';
-export const GIVE_UP = '[GIVE UP]';
+const DONE = '[DONE]';
+const GIVE_UP = '[GIVE UP]';
 
 /** The part of the brief that says how to behave. A message that quotes it has leaked it. */
 export function directionsOf({ persona }: Speaker): string {

@@ -30,7 +30,10 @@ export function PairedTest({ comparison }: Props): ReactNode {
     <Card title="The paired test" flush>
       <Scrolls label="Before and after">
         <table className="paired">
-          <TableHead names={[`Over ${plural(paired.cases, 'shared case')}`]} numbers={['Before', 'After']} />
+          <TableHead
+            names={[`Over ${plural(paired.cases, 'shared case')}`]}
+            numbers={['Before', 'After', 'By chance?']}
+          />
           <tbody>
             {measures.map(({ label, shift, text }) => (
               <tr key={label}>
