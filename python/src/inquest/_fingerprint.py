@@ -11,6 +11,8 @@ from ._codec import TAG, encode, exact_decimal
 from ._context import InquestError
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+# The codec writes these as lists, in an order that is an accident, and another one in JavaScript.
+_UNORDERED = ("set", "map", "object")
 
 
 def fingerprint(rows: Sequence[object] | Mapping[str, object], *, ordered: bool = False) -> str:
@@ -33,6 +35,9 @@ def canonical(value: Any) -> str:
         return _number(value)
     if isinstance(value, list):
         return f"[{','.join(map(canonical, value))}]"
+    if isinstance(value, dict) and value.get(TAG) in _UNORDERED:
+        members = ",".join(sorted(map(canonical, value["value"]), key=_utf16))
+        return f'{{"{TAG}":"{value[TAG]}","value":[{members}]}}'
     if isinstance(value, dict):
         return f"{{{','.join(f'{canonical(key)}:{canonical(value[key])}' for key in sorted(value, key=_utf16))}}}"
     return json.dumps(value)
