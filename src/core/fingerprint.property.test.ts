@@ -6,7 +6,6 @@ import {
   beyondJson,
   collections,
   jsonLeaf,
-  key,
   objectOf,
   rowsOf,
   treeOf,
@@ -58,13 +57,7 @@ function dumps(value) {
 const anyValue = treeOf(anyLeaf, collections);
 const anyRows = fc.oneof(rowsOf(jsonLeaf), rowsOf(anyLeaf), rowsOf(anyValue));
 const dumpable = fc.oneof({ weight: 8, arbitrary: jsonLeaf }, beyondJson);
-const pythonRows = fc.oneof(
-  rowsOf(dumpable, key),
-  rowsOf(
-    treeOf(dumpable, () => [], key),
-    key,
-  ),
-);
+const pythonRows = fc.oneof(rowsOf(dumpable), rowsOf(treeOf(dumpable)));
 
 function agrees(rows) {
   const texts = rows.map(written);
@@ -87,8 +80,8 @@ test('any rows hash as the reference of json.dumps says', () => {
 });
 
 test('one object hashes as the references say', () => {
-  holds(fc.property(objectOf(anyValue, key), (row) => fingerprint(row) === hash(written(row))));
-  holds(fc.property(objectOf(dumpable, key), agreesWithPython));
+  holds(fc.property(objectOf(anyValue), (row) => fingerprint(row) === hash(written(row))));
+  holds(fc.property(objectOf(dumpable), agreesWithPython));
 });
 
 test('so do thousands of rows, with long shared beginnings and some very long cells', () => {

@@ -74,7 +74,7 @@ function bestOf(path: string, samples: Sample[]): Sample {
   const widthOf = ({ rows }: Sample): number => rows[0]?.cells.length ?? 0;
   const usual = samples.find(({ delimiter }) => delimiter === (/\.(tsv|tab)$/i.test(path) ? '\t' : ',')) as Sample;
   const order = (a: Sample, b: Sample): number => b.fit - a.fit || widthOf(b) - widthOf(a);
-  const splitting = samples.filter((sample) => widthOf(sample) > 1);
+  const splitting = samples.filter((sample) => widthOf(sample) > 1 && !startsInsideCell(sample));
   if (usual.delimiter === '\t' && (splitting.includes(usual) || splitting.every(({ fit }) => fit < usual.fit)))
     return usual;
   const [best = usual, next] = splitting.sort(order);
@@ -83,6 +83,11 @@ function bestOf(path: string, samples: Sample[]): Sample {
     throw badInput(`${path}: its cells could be separated by ${one} or by ${other}. Say which with --delimiter.`);
   }
   return best;
+}
+
+/** A wrong delimiter can take the header for a title, and the lines of a quoted cell for a table. */
+function startsInsideCell({ rows: [header] }: Sample): boolean {
+  return header !== undefined && header.start > 0 && header.cells.some((cell) => /(^|[,;|\t])"[^"]*$/.test(cell));
 }
 
 /** Before a last line of totals, if there is one after `from`. */

@@ -63,6 +63,7 @@ test.each([
   ['id,input\na,Hello, you\nb,Bye, you', /line 2, column 3/],
   ['id,name,note\n1,Smith, Jo,\n2,Al,', /line 2, column 4/],
   ['a,b,c\n1,2,3\n1,2', /line 3, column 3 \("c"\): the row has 2 cells/],
+  ['a,b,c\n1,"x\ty\nz\tw"', /line 2, column 3 \("c"\): the row has 2 cells/],
   ['a,b\n1,"open\n2,x', /line 2, column 2 \("b"\): a quote opens/],
   ['id,name, ID\n1,2,3', /line 1, column 3: the header "ID" repeats column 1/],
 ])('pitfall 43: columns never shift: %j', (content, message) => expect(read(content)).rejects.toThrow(message));

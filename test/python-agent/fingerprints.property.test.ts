@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { fingerprint } from '../../src/core/fingerprint.ts';
-import { finite, jsonLeaf, key, rowsOf, text, treeOf } from '../support/arbitrary-values.ts';
+import { finite, jsonLeaf, objectOf, rowsOf, text, treeOf } from '../support/arbitrary-values.ts';
 import { ROOT } from '../support/project.ts';
 import { cases } from '../support/property.ts';
 import { hasPython, PYTHON } from '../support/python.ts';
@@ -64,7 +64,7 @@ const maps = (value) => [
 
 describe.runIf(hasPython())('Python agrees', () => {
   test('on the fingerprint of any rows that both languages can hold', () => {
-    const tables = cases(rowsOf(treeOf(leaf, maps)), 300);
+    const tables = cases(fc.oneof(rowsOf(treeOf(leaf, maps)), objectOf(treeOf(leaf, maps))), 300);
     const lines = tables.map((rows) => source(rows));
     const theirs = inPython('fingerprint(eval(line)), fingerprint(eval(line), ordered=True)', lines);
     for (const [index, rows] of tables.entries())
@@ -72,9 +72,7 @@ describe.runIf(hasPython())('Python agrees', () => {
   });
 
   test('on the hash of json.dumps for any JSON rows', () => {
-    const untagged = key.filter((name) => name !== '$inquest');
-    const value = treeOf(jsonLeaf, () => [], untagged);
-    const tables = cases(rowsOf(value, untagged), 300);
+    const tables = cases(rowsOf(treeOf(jsonLeaf)), 300);
     const lines = tables.map((rows) => JSON.stringify(rows));
     const theirs = inPython('hashlib.sha256(json.dumps(json.loads(line), sort_keys=True).encode()).hexdigest()', lines);
     for (const [index, rows] of tables.entries())

@@ -52,14 +52,14 @@ export const collections = (value) => [
 ];
 
 /** Rows that mostly share their columns, as a query's do, with some that lack one, add one, reorder them or repeat. */
-export function rowsOf(value, keys = key) {
-  return fc.uniqueArray(keys, { maxLength: 5 }).chain((columns) => {
+export function rowsOf(value) {
+  return fc.uniqueArray(key, { maxLength: 5 }).chain((columns) => {
     const regular = fc.tuple(...columns.map((name) => fc.tuple(fc.constant(name), value)));
     const row = fc.oneof(
       { weight: 5, arbitrary: regular.map(Object.fromEntries) },
       regular.chain((cells) => fc.shuffledSubarray(cells)).map(Object.fromEntries),
-      fc.tuple(regular, keys, value).map(([cells, ...cell]) => Object.fromEntries([...cells, cell])),
-      fc.tuple(regular, keys, value).map(([cells, ...cell]) => Object.fromEntries([...cells.slice(0, -1), cell])),
+      fc.tuple(regular, key, value).map(([cells, ...cell]) => Object.fromEntries([...cells, cell])),
+      fc.tuple(regular, key, value).map(([cells, ...cell]) => Object.fromEntries([...cells.slice(0, -1), cell])),
       regular.map((cells) => Object.setPrototypeOf(Object.fromEntries(cells), null)),
       value,
     );

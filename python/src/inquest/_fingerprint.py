@@ -20,7 +20,7 @@ def fingerprint(rows: Sequence[object] | Mapping[str, object], *, ordered: bool 
     if isinstance(rows, list | tuple):
         texts = [canonical(encode(row, f"rows[{index}]")) for index, row in enumerate(rows)]
         text = f"[{','.join(texts if ordered else sorted(texts, key=_utf16))}]"
-    elif isinstance(rows, Mapping) and TAG not in (encoded := encode(rows, "rows")):
+    elif isinstance(rows, Mapping) and (encoded := encode(rows, "rows")).get(TAG, "object") == "object":
         text = canonical(encoded)
     else:
         raise InquestError("fingerprint() takes a list of rows, or one dict. For no rows, pass [].")
