@@ -7,10 +7,14 @@ import { describe, expect, test } from 'vitest';
 import { awsFrame } from '../../src/capture/wire/aws-events.ts';
 import { calledTool, maxCost, neverCalled, terminated } from '../../src/checks/index.ts';
 import { decode } from '../../src/core/codec.ts';
+import { Secrets } from '../../src/core/secrets.ts';
 import { totalUsage } from '../../src/core/usage.ts';
+import { Forker } from '../../src/reproduce/fork/forker.ts';
+import { Normaliser } from '../../src/reproduce/volatile.ts';
 import { rateLimitOf } from '../../src/suite/rate-limit.ts';
 import { realWrites } from '../../src/suite/scoring.ts';
 import { scoreOf } from '../support/judges.ts';
+import { aRun } from '../support/runs.ts';
 import { completion, serve } from '../support/server.ts';
 import { recorded, replayed } from './support/in-process.ts';
 import { KEY } from './support/shop.ts';
@@ -101,7 +105,20 @@ describe('tools that the provider runs', () => {
     expect(JSON.stringify(run)).not.toContain(secret);
   });
 
-  test("so are Gemini's", async () => {
+  test.each([
+    [undefined, 'error', 0],
+    [{ read_only: true }, 'finished', 1],
+  ])('a live model in a fork gets no MCP tool that may write (allowed: %j)', async (allowed_tools, by, sent) => {
+    const { url, requests } = await serve(() => response({ output: [] }));
+    const secrets = Secrets.fromEnvironment({});
+    const forker = new Forker([], new Normaliser(aRun(), [], []), secrets, { model: 'live', data: 'then' });
+    const request = { model: 'gpt-5', input: 'Hi', tools: [{ type: 'mcp', server_label: 'crm', allowed_tools }] };
+    const agent = (fetch) => new OpenAI({ baseURL: url, apiKey: KEY, maxRetries: 0, fetch }).responses.create(request);
+    expect((await recorded(agent, forker, secrets)).ending.by).toBe(by);
+    expect(requests).toHaveLength(sent);
+  });
+
+  test("Gemini's are steps", async () => {
     const code = { language: 'PYTHON', code: 'print(2)' };
     const parts = [
       { executableCode: code },

@@ -4,7 +4,8 @@ import { sha256 } from '../../core/hash.ts';
 import { type Json, tryParse } from '../../core/json.ts';
 import type { Step } from '../../core/run.ts';
 import type { Secrets } from '../../core/secrets.ts';
-import { object, objects } from '../wire/fields.ts';
+import { object } from '../wire/fields.ts';
+import { mcpServersIn } from '../wire/mcp.ts';
 
 export type FetchInput = Parameters<typeof fetch>[0];
 
@@ -78,8 +79,7 @@ function fromText(text: string, secrets: Secrets): Json {
 
 /** A request to a model carries the credentials of the MCP servers that the provider is to call. */
 function hideServerKeys(body: Json, secrets: Secrets): void {
-  const { tools, mcp_servers: servers } = object(body);
-  for (const server of [...objects(tools).filter(({ type }) => type === 'mcp'), ...objects(servers)]) {
+  for (const server of mcpServersIn(body)) {
     for (const fields of [server, object(server.headers)]) {
       for (const [name, value] of Object.entries(fields))
         if (typeof value === 'string') fields[name] = secrets.header(name, value);

@@ -1,6 +1,8 @@
 import { ambient } from '../../capture/context.ts';
+import type { RecordedRequest } from '../../capture/http/request.ts';
 import { opensAnotherFile } from '../../capture/sources/sql.ts';
 import type { QueryRequest } from '../../capture/sources/types.ts';
+import { letsProviderWrite } from '../../capture/wire/mcp.ts';
 import type { Query, Step } from '../../core/run.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { divergence, label } from '../divergence.ts';
@@ -60,7 +62,7 @@ export class Forker extends Replayer {
     if (!step.effect) return twin?.mocked ? twin : 'execute';
     const recorded = twin && !twin.unfinished && (twin.injected ?? 'instruction') === 'instruction' ? twin : undefined;
     if (step.query) return this.chooseForQuery(step, step.query, recorded);
-    if (step.kind === 'model') return early ?? (world.model === 'live' ? 'execute' : recorded);
+    if (step.kind === 'model') return early ?? (world.model === 'live' ? this.liveModel(step) : recorded);
     if (step.kind === 'clock') return (world.clock === 'then' && recorded) || 'execute';
     if (step.kind === 'random') return (!world.redraw && recorded) || 'execute';
 
@@ -69,6 +71,12 @@ export class Forker extends Replayer {
     if (recorded) this.repeated.push([step, recorded]);
     else if (world.data === 'then' && world.changed?.includes(step.name)) this.guess ??= label(step);
     return 'execute';
+  }
+
+  private liveModel(step: Step): Choice {
+    if (!letsProviderWrite((step.input as RecordedRequest).body)) return 'execute';
+    const reason = `${label(step)} cannot go live, as the provider would call an MCP server, which may write`;
+    throw this.stop(divergence('miss', reason, { step }));
   }
 
   private chooseForQuery(step: Step, query: Query, recorded: Step | undefined): Choice {
