@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { badInput, codeOf, isInquestError, messageOf } from '../core/errors.ts';
-import { canonical } from '../core/json.ts';
+import { canonical, isDeeper } from '../core/json.ts';
 import { MIB, readLimited } from '../core/limits.ts';
 import { clip } from '../core/text.ts';
 import { BASELINE_FORMAT } from './baseline-text.ts';
@@ -39,6 +39,7 @@ export function readBaselineFile(path: string): Results {
       `${path} holds an unresolved merge conflict. Resolve it, or write the file again with --save-baseline.`,
     );
   const document = Object(parse(text, path, remedy)) as { inquestBaseline?: unknown };
+  if (isDeeper(document, 100)) throw badInput(`${path} is nested more than 100 deep. ${remedy}`);
   if (typeof document.inquestBaseline !== 'number') throw badInput(`${path} is not a baseline file. ${remedy}`);
   if (document.inquestBaseline > BASELINE_FORMAT)
     throw badInput(`${path} has format ${document.inquestBaseline}, which a newer Inquest wrote. Upgrade Inquest.`);
