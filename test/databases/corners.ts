@@ -54,6 +54,18 @@ export function pgCorners(engine) {
     expect((await shop.run({ body })).body[0].value).toEqual([{ one: 1 }]);
     expect((await shop.inquest('show latest')).json.captured.gaps).toEqual([expect.stringContaining('a cursor')]);
   });
+
+  test("a query is stopped through the pool's own kind of socket, and a failed connect gives a release", async () => {
+    const client = CLIENTS.postgres['pg pool'].replace('...settings', '...settings, stream, idleTimeoutMillis: 0');
+    const sockets = `import { Socket } from 'node:net';
+      function stream() { appendFileSync('sockets', 'x'); return new Socket(); }`;
+    const shop = await openShop(engine, sockets + client);
+    const load = `await q('SELECT 1');
+      const ended = source('ended', new pg.Pool(settings)); await ended.end();
+      await new Promise((done) => ended.connect((_error, _client, release) => done(release())));`;
+    await shop.run({ slow: `await q('SELECT pg_sleep(600)');` }, { load, suite: 'timeoutMs: 2000', errors: 1 });
+    expect(shop.files.read('sockets')).toBe('xx');
+  });
 }
 
 export function mysqlCorners(engine) {
@@ -73,6 +85,13 @@ export function mysqlCorners(engine) {
     expect(await shop.column('SELECT body FROM notes')).toEqual(['twice', 'twice']);
     expect(statuses(await shop.inquest('drift latest'))).toEqual(['same', 'same']);
     await expectReplayed(shop);
+  });
+
+  test('a pool drops a connection that has become read-only, as after a failover', async () => {
+    const shop = await openShop(engine, CLIENTS.mysql['mysql2 promise pool']);
+    const body = `await q('SET SESSION TRANSACTION READ ONLY');
+      return [await failure(q('DELETE FROM notes')), await failure(q('DELETE FROM notes'))];`;
+    expect((await shop.run({ body })).body[0].value).toEqual([expect.stringContaining('READ ONLY'), 'no error']);
   });
 
   test('a query with a callback gives its command, and an isolated trial cannot change user', async () => {

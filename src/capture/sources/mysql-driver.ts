@@ -5,7 +5,7 @@ import { randomHex } from '../../core/hash.ts';
 import { isObject, type JsonObject, mapValues } from '../../core/json.ts';
 import type { Driver, Lease } from './driver.ts';
 import { cellsToRows, type PacketReader, readTwice } from './mysql-values.ts';
-import type { Callback } from './overlay.ts';
+import { type Callback, ignore } from './overlay.ts';
 import type { Executed } from './query.ts';
 
 // The parts of `mysql2`'s callback API that are used here. It is the user's dependency, not ours.
@@ -23,7 +23,7 @@ export interface MysqlCall extends Settings {
   values?: unknown;
 }
 
-export interface MysqlQueryable extends EventEmitter {
+interface MysqlQueryable extends EventEmitter {
   query(...args: unknown[]): unknown;
   execute(...args: unknown[]): unknown;
   format(sql: string, values?: unknown): string;
@@ -162,6 +162,6 @@ async function beside({ constructor: type, config }: MysqlConnection): Promise<L
   let Connection = type as new (options: { config: Settings }) => MysqlConnection;
   while (Connection.name.includes('Pool')) Connection = Object.getPrototypeOf(Connection);
   // A broken connection also fails its query, which is where the error is reported.
-  const client = new Connection({ config }).on('error', () => undefined);
+  const client = new Connection({ config }).on('error', ignore);
   return { client, release: () => client.end(), destroy: () => client.destroy() };
 }

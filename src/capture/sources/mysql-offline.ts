@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { PassThrough } from 'node:stream';
 import { ambient } from '../context.ts';
 import type { MysqlConnection } from './mysql-driver.ts';
+import { ignore } from './overlay.ts';
 
 /**
  * `await mysql.createConnection()` fails when the server is down, before `source()` has seen it. For drift and replay
@@ -24,5 +25,3 @@ export function deferMysqlConnections(suiteFile: string): void {
     return connection.promise();
   };
 }
-
-function ignore(): void {}

@@ -3,14 +3,13 @@ import { promisify } from 'node:util';
 import { isObject } from '../../core/json.ts';
 import { ambient, outside } from '../context.ts';
 import { call, checkOut, type MysqlCall, type MysqlConnection, type MysqlPool, mysqlDriver } from './mysql-driver.ts';
-import { type Callback, callBack, overlay } from './overlay.ts';
+import { type Callback, callBack, ignore, overlay } from './overlay.ts';
 import { ServerSource } from './server.ts';
 import { sqlFacts } from './sql.ts';
 import type { Source, SourceOptions } from './types.ts';
 
 type Core = MysqlConnection | MysqlPool;
 
-const ignore = (): void => undefined;
 const succeed = (callback: Callback = ignore): void => callBack(Promise.resolve(), callback);
 
 /** Wraps the callback API. The promise API is a thin layer over it, which `source()` puts back on top. */

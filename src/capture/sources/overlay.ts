@@ -15,6 +15,8 @@ export function overlay<T extends object>(target: T, overrides: object): T {
   return proxy;
 }
 
+export const ignore = (): void => undefined;
+
 export type Callback = (error: unknown, ...results: unknown[]) => void;
 
 /** Calls back as a driver would: outside the promise, so that a throw in the callback is an ordinary exception. */

@@ -4,6 +4,7 @@ import { decode, snapshot } from '../../core/codec.ts';
 import { exactDecimal, exactTimestamp } from '../../core/columns.ts';
 import { isObject } from '../../core/json.ts';
 import type { Driver, Lease } from './driver.ts';
+import { ignore } from './overlay.ts';
 import { type Executed, exactInteger } from './query.ts';
 
 // The parts of `pg` that are used here. The user's copy may be another version than ours.
@@ -155,8 +156,6 @@ function forAgent({ command, rowCount, oid, fields, rows }: Result, call: PgCall
 }
 
 // A broken connection also fails its query, which is where the error is reported.
-const ignore = (): void => undefined;
-
 async function lease(pool: PgPool): Promise<Lease<PgClient>> {
   const client = (await pool.connect()).on('error', ignore);
   return { client, release: () => client.off('error', ignore).release?.(), destroy: () => client.release?.(true) };

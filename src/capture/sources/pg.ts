@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { isObject } from '../../core/json.ts';
 import { ambient, outside } from '../context.ts';
-import { type Callback, callBack, overlay } from './overlay.ts';
+import { type Callback, callBack, ignore, overlay } from './overlay.ts';
 import { type PgCall, type PgClient, type PgPool, pgDriver } from './pg-driver.ts';
 import { ServerSource } from './server.ts';
 import type { Source, SourceOptions } from './types.ts';
@@ -74,9 +74,7 @@ export function wrapPg(
   const connect = (callback?: Callback): unknown => {
     if (!callback) return checkOut();
     // The driver gives a function to release with even where there is no connection.
-    return callBack(checkOut(), (error, client) =>
-      callback(error, client, Object(client).release ?? (() => undefined)),
-    );
+    return callBack(checkOut(), (error, client) => callback(error, client, Object(client).release ?? ignore));
   };
   return { handle: overlay(real, { query: queryOn(real), connect }), source };
 }
