@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { outside } from '../capture/context.ts';
 import { badInput, codeOf } from '../core/errors.ts';
 import { newId } from '../core/hash.ts';
+import { askedWait } from '../core/retry-after.ts';
 import { Secrets } from '../core/secrets.ts';
 
 /** Where to post. Whoever knows the URL can post there too, so it is a function that no log or JSON can print. */
@@ -103,8 +104,7 @@ async function post(target: WebhookTarget, id: string, body: string, timeoutMs: 
 
 function refused({ status, headers }: Response): Delivery {
   const reason = `it answered ${status}${status < 400 ? ', and redirects are not followed' : ''}`;
-  const after = headers.get('retry-after') || 'none';
-  const asked = [Number(after) * 1000, Date.parse(after) - Date.now()].find(Number.isFinite);
+  const waitMs = askedWait(headers);
   const lasting = status < 500 && status !== 408 && status !== 429;
-  return { delivered: false, reason, lasting, ...(asked !== undefined && { waitMs: Math.max(0, asked) }) };
+  return { delivered: false, reason, lasting, ...(waitMs !== undefined && { waitMs }) };
 }

@@ -63,7 +63,7 @@ test('scheduled runs never overlap, alert once until they pass, and end at shutd
         setInterval(() => {}, 1000);
       }`,
   });
-  const schedules = [{ name: 'canary', file: 'canary', next: () => 0 }];
+  const schedules = [{ name: 'canary', file: 'canary', now: Date.now, next: () => 0 }];
   const server = await serveParts([monitors({ suites: [], schedules, inquest: [app.path('inquest.mjs')] })]);
   const pid = Number(await eventually(() => existsSync(app.path('pid')) && app.read('pid')));
   await server.close();
