@@ -336,6 +336,13 @@ describe("the proxy's runs", () => {
     ]);
   });
 
+  it('end before they are too large to seal', async () => {
+    const upstream = await serve(({ url }, response) => response.end(url === '/large' ? ' '.repeat(2 ** 25) : 'ok'));
+    const proxy = await recording(upstream.url);
+    for (const path of ['large', 'large', 'small']) await (await post(`${proxy.url}/run/a/${path}`, {})).arrayBuffer();
+    expect((await proxy.runs()).map(({ steps }) => steps.length)).toEqual([2, 1]);
+  });
+
   it("hold a client's retry and later turns", async () => {
     const upstream = await serve((_request, response) =>
       upstream.requests.length > 1 ? completion('Hi') : response.writeHead(429, { 'retry-after-ms': '1' }).end('{}'),

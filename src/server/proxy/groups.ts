@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Call, forward } from '../../agents/proxy/call.ts';
+import type { RecordedResponse } from '../../capture/http/response.ts';
 import { Recorder } from '../../capture/recorder.ts';
-import { messageOf } from '../../core/errors.ts';
+import { codeOf, messageOf } from '../../core/errors.ts';
 import { newId } from '../../core/hash.ts';
 import type { JsonObject } from '../../core/json.ts';
+import { MIB } from '../../core/limits.ts';
 import type { Run } from '../../core/run.ts';
 import { plural } from '../../core/text.ts';
 import { Refusal } from '../../ingest/http-body.ts';
@@ -13,6 +15,8 @@ import { Link } from './link.ts';
 import { type Group, groupToRun } from './to-run.ts';
 
 const MAX_CALLS = 1000;
+/** Well under what the store takes for one run, as a reply is kept both raw and parsed. */
+const MAX_BYTES = 64 * MIB;
 const MAX_HELD_RUNS = 10_000;
 /** A client may send its next call at a stream's last event, just before the stream itself has ended. */
 const STREAM_END_MS = 250;
@@ -21,6 +25,8 @@ const RETRY_MS = 5000;
 interface OpenGroup extends Group {
   /** The holder of the token. Two holders' calls never share a run. */
   caller: string | undefined;
+  /** What its calls added. The history that each request repeats is stored once. */
+  bytes: number;
   busy: number;
   quiet?: NodeJS.Timeout;
 }
@@ -43,7 +49,8 @@ export class Groups {
     const link = new Link(call);
     const candidates = (): OpenGroup[] =>
       [...this.open].filter(
-        (group) => group.caller === caller && group.name === name && group.links.length < MAX_CALLS,
+        (group) =>
+          group.caller === caller && group.name === name && group.links.length < MAX_CALLS && group.bytes < MAX_BYTES,
       );
     const lastOf = ({ links }: Group): Link => links.at(-1) as Link;
     const find = (): OpenGroup | undefined =>
@@ -54,10 +61,13 @@ export class Groups {
 
     const group = find() ?? this.begin(name, caller);
     const { step, response, over } = forward(call, group.recorder, null);
+    const before = group.links.at(-1);
+    group.bytes += before && link.mayContinue(before) ? Math.max(0, link.bytes - before.bytes) : link.bytes;
     group.links.push(Object.assign(link, { step, over }));
     group.busy++;
     clearTimeout(group.quiet);
     void over.then(() => {
+      for (const [length] of (step.output as RecordedResponse | undefined)?.chunks ?? []) group.bytes += length;
       if (--group.busy === 0 && this.open.has(group)) group.quiet = setTimeout(() => this.seal(group), this.quietMs);
     });
     return response;
@@ -74,7 +84,7 @@ export class Groups {
     if (this.open.size + this.unsaved.size >= MAX_HELD_RUNS)
       throw new Refusal(503, `${plural(MAX_HELD_RUNS, 'run')} are waiting to be sealed.`, 5);
     const recorder = new Recorder({ secrets: this.context.secrets.fork() });
-    const group = { id: newId(), name, caller, recorder, links: [], busy: 0 };
+    const group = { id: newId(), name, caller, recorder, links: [], bytes: 0, busy: 0 };
     this.open.add(group);
     return group;
   }
@@ -94,6 +104,11 @@ export class Groups {
   private keepSaving(run: Run): void {
     const { log, stopping } = this.context;
     const attempt = this.save(run).catch((error: unknown) => {
+      // The store would refuse the same run again.
+      if (codeOf(error) === 'bad-input') {
+        this.unsaved.delete(run);
+        return log(`Run ${run.id} cannot be sealed: ${messageOf(error)}`);
+      }
       log(`Run ${run.id} is not sealed yet: ${messageOf(error)}`);
       setTimeout(() => stopping.aborted || this.keepSaving(run), RETRY_MS).unref();
     });

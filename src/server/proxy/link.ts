@@ -13,6 +13,8 @@ export class Link {
   readonly news: Said[];
   /** The Responses API's own name for the conversation, where the request has one. */
   readonly conversation: string;
+  /** The size of the request's body. */
+  readonly bytes: number;
   /** Set once the call is under way. */
   step: Step | undefined;
   over: Promise<void> | undefined;
@@ -24,7 +26,8 @@ export class Link {
   private readonly asked: string;
   private readonly askedBefore: string;
 
-  constructor({ body, model, path }: Pick<Call, 'body' | 'model' | 'path'>) {
+  constructor({ body, model, path, init }: Call) {
+    this.bytes = init.body?.length ?? 0;
     const fields = object(model ? body : undefined);
     this.history = historyOf(fields);
     const last = this.history.findLastIndex(({ role }) => role === 'assistant');
