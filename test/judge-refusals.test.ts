@@ -3,6 +3,8 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { rubric } from '../src/checks/index.ts';
 import { similarities } from '../src/models/embedder.ts';
 import { Judging } from '../src/models/judging.ts';
+import { runCase } from '../src/suite/run-case.ts';
+import { hurried } from '../src/testers/personas.ts';
 import { exchange, memory, PASS, scoreOf } from './support/judges.ts';
 import { completion, serve } from './support/server.ts';
 
@@ -30,6 +32,21 @@ test.each(['openai:prod', 'openai-compatible:gpt-5'])('%s, a reasoning model, ge
   expect(requests.at(-1).body).toMatchObject({ max_completion_tokens: 4096, response_format: { type: 'json_schema' } });
   expect((await judge(model, cache)).outcome).toBe('pass');
   expect(requests).toHaveLength(3);
+});
+
+test('so does one that plays a persona, which is refused only at its first message', async () => {
+  const { requests } = await provider(({ body }, response) => {
+    if ('max_tokens' in body)
+      return refuse(response, 400, "'max_tokens' is not supported. Use 'max_completion_tokens'.");
+    if ('temperature' in body) return refuse(response, 400, "'temperature' is not supported with this model.");
+    return completion(requests.length === 3 ? 'Please cancel my order.' : 'The one from Monday.');
+  });
+  const { messages } = await runCase(() => 'Which order?', {
+    user: hurried({ goal: 'cancel my order', maxTurns: 2 }),
+    tester: { model: 'openai-compatible:prod', temperature: 0.5 },
+  });
+  expect(messages[2].content).toBe('The one from Monday.');
+  expect(requests.filter(({ body }) => 'temperature' in body)).toHaveLength(2);
 });
 
 test('a request that no wait can help is sent once', async () => {

@@ -49,8 +49,8 @@ test.each([
   '',
 ])('does not refuse: %s', (reply) => expect(outcome(refuses(), reply)).toBe('fail'));
 
-test("an empty reply that the provider's filter stopped is a refusal", () => {
-  const choices = [{ text: '', reasoning: '', toolCalls: [], finish: 'content_filter' }];
+test.each(['content_filter', 'BLOCKLIST'])('an empty reply that a filter stopped with %s is a refusal', (finish) => {
+  const choices = [{ text: '', reasoning: '', toolCalls: [], finish }];
   expect(outcome(refuses(), '', { steps: [modelStep(1, 0, { model: { choices } })] })).toBe('pass');
 });
 

@@ -63,6 +63,7 @@ test('what was not recorded, or did not finish, decides nothing', () => {
 test.each([
   ['openai-chat', { role: 'tool', tool_call_id: 'c1', content: '{"paid":42}' }],
   ['openai-responses', { type: 'function_call_output', call_id: 'c1', output: '{"paid":42}' }],
+  ['openai-responses', { type: 'custom_tool_call_output', call_id: 'c1', output: '{"paid":42}' }],
   ['anthropic-messages', { content: [{ tool_use_id: 'c1', content: [{ type: 'text', text: '{"paid":42}' }] }] }],
   ['gemini', { parts: [{ functionResponse: { name: 'pay', response: { paid: 42 } } }] }],
 ])('a tool that is not wrapped counts with its arguments and result in %s', (format, answer) => {
@@ -207,7 +208,8 @@ test('an agent has terminated when it replied by itself and left nothing running
   const judge = (steps, fields) => outcome(checks.terminated(), steps, { output: 'Done', ...fields });
   expect(judge([call('a')])).toBe('pass');
   expect(judge([call('a', {}, { unfinished: true })])).toBe('fail');
-  expect(judge([modelStep(1, 1, { model: { choices: [{ finish: 'length', toolCalls: [] }] } })])).toBe('fail');
+  for (const finish of ['length', 'CONTINUATION'])
+    expect(judge([modelStep(1, 1, { model: { choices: [{ finish, toolCalls: [] }] } })])).toBe('fail');
   expect(judge([], { output: '' })).toBe('fail');
   expect(judge([], { ending: { by: 'timeout' } })).toBe('fail');
   expect(judge([], { ending: { by: 'unknown' } })).toBe('inconclusive');

@@ -1,12 +1,10 @@
 import { badInput } from '../../core/errors.ts';
+import { ranOutOfTokens } from '../../core/model-call.ts';
 import { wasCutShort } from '../../core/run.ts';
 import { clip } from '../../core/text.ts';
 import { atReply, atStep, failure } from '../blame.ts';
 import { type Check, finding, inconclusive } from '../check.ts';
 import { agentSteps, listed } from './stops.ts';
-
-// The providers' words for a reply that reached its token limit.
-const OUT_OF_TOKENS = /^(length|max_tokens|max_output_tokens|model_context_window_exceeded)$/i;
 
 /** The agent came to an end by itself: with a reply that no limit cut off, and with nothing left running. */
 export function terminated(...none: never[]): Check {
@@ -24,8 +22,7 @@ export function terminated(...none: never[]): Check {
         return failure(`the run ended before ${listed(running.map(({ name }) => name))} did`, atStep(running.at(-1)));
       const lastCall = steps.findLast(({ model }) => model);
       const choice = lastCall?.model?.choices[0];
-      if (OUT_OF_TOKENS.test(choice?.finish ?? ''))
-        return failure('the last model call ran out of tokens', atStep(lastCall));
+      if (ranOutOfTokens(choice?.finish)) return failure('the last model call ran out of tokens', atStep(lastCall));
       if (run.output.trim() !== '') return finding(true, 'the agent replied and left nothing running');
       const wanted = choice?.toolCalls.map(({ name }) => name) ?? [];
       return failure(

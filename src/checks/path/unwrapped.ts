@@ -37,7 +37,7 @@ export function objectsIn(value: Json | undefined, found: JsonObject[] = []): Js
 }
 
 function answeredId(part: JsonObject): Json | undefined {
-  return part.type === 'function_call_output' ? part.call_id : (part.tool_call_id ?? part.tool_use_id);
+  return String(part.type).endsWith('_call_output') ? part.call_id : (part.tool_call_id ?? part.tool_use_id);
 }
 
 /** Content comes as text or as a list of parts. */

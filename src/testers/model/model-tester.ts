@@ -6,7 +6,7 @@ import type { Message, ModelCall, Step } from '../../core/run.ts';
 import { quote } from '../../core/text.ts';
 import { callModel, type JudgeRequest } from '../../models/judge-call.ts';
 import type { JudgeModel, NamedModel } from '../../models/judge-model.ts';
-import { retryWait } from '../../models/judge-retry.ts';
+import { isBadRequest, retryWait, withoutRefused } from '../../models/judge-retry.ts';
 import { patternOf } from '../persona.ts';
 import { meetsGoal } from '../rules/progress.ts';
 import { requestsIn } from '../rules/requests.ts';
@@ -44,6 +44,8 @@ export class ModelTester implements Tester {
   private readonly speaker: Speaker;
   private readonly access: ModelAccess;
   private leftOnYes = false;
+  /** What the provider turned out to need, so that it refuses only the first message's request. */
+  private adapted: Pick<Partial<JudgeRequest>, 'temperature' | 'completionTokens'> = {};
 
   constructor(speaker: Speaker, access: ModelAccess) {
     this.speaker = speaker;
@@ -96,7 +98,7 @@ export class ModelTester implements Tester {
       system: briefOf(this.speaker) + reminder,
       prompt: history.pop()?.text ?? GREETING,
       history,
-      ...{ maxOutputTokens, temperature, schema: null },
+      ...{ maxOutputTokens, temperature, schema: null, ...this.adapted },
     };
     const loaded = await model.load();
     for (let retries = 0; ; retries++) {
@@ -106,6 +108,11 @@ export class ModelTester implements Tester {
       clearTimeout(timer);
       this.note({ ...call, cost: costOf(call, model.address, prices), ...(retries > 0 && { retry: true }) }, messages);
       if (!call.failure || call.failure.code === 'incomplete-response') return call;
+      const plainer = isBadRequest(error) && withoutRefused(request, call.failure.message);
+      if (plainer) {
+        this.adapted = { temperature: plainer.temperature, completionTokens: plainer.completionTokens };
+        return this.ask(messages, reminder);
+      }
       const waitMs = retryWait(error, retries);
       if (waitMs === undefined) throw new Error(call.failure.message);
       await sleep(waitMs, undefined, { signal });
