@@ -55,7 +55,8 @@ export class Sealer {
     let sweeps = SPARE_SWEEPS + (await this.store.inbox.size()) / MAX_OVERDUE;
     for (let due = await this.due(ALL); due.length > 0 && sweeps > 0; sweeps--) {
       await this.sweep(due);
-      due = (await this.due(ALL)).filter(({ firstAt }) => firstAt <= now);
+      // A time that is still to come is from before the clock was moved back.
+      due = (await this.due(ALL)).filter(({ firstAt }) => firstAt <= now || firstAt > Date.now());
     }
   }
 

@@ -39,6 +39,19 @@ test('a late span seals a revision, which takes the place of the earlier one', a
   expect(await store.verify()).toMatchObject({ ok: true, entries: 4 });
 });
 
+test('what one sweep leaves is sealed too, after the clock was moved back', async () => {
+  const { url, store } = await receiver();
+  await post(url, [span(1, 1)]);
+  await post(url, [toolSpan(1, 2, 'find')]);
+  const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() - 3_600_000);
+  onTestFinished(() => clock.mockRestore());
+  // As for a long trace, the first sweep leaves a delivery behind.
+  const remove = store.inbox.remove.bind(store.inbox);
+  vi.spyOn(store.inbox, 'remove').mockImplementationOnce((ids) => remove(ids.slice(0, 1)));
+  await sealer(store).sealAll();
+  expect(await store.inbox.size()).toBe(0);
+});
+
 test('pitfall 48: a batch that comes again after its trace was sealed adds nothing', async () => {
   const { store, deliver } = await receiver();
   await deliver(toolSpan(1, 2, 'find'), span(1, 1), toolSpan(1, 2, 'find'));
