@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { badInput, InquestError, messageOf } from '../core/errors.ts';
 import { isObject, tryParse } from '../core/json.ts';
+import { askedWait } from '../core/retry-after.ts';
 import { Secrets } from '../core/secrets.ts';
 import { clip } from '../core/text.ts';
 import { RpcStatus } from './otlp/proto.ts';
@@ -151,12 +152,4 @@ async function bodyOf(response: Response): Promise<Buffer> {
     chunks.push(chunk);
   }
   return Buffer.concat(chunks, length);
-}
-
-/** `Retry-After` holds seconds or a date. A date is read by the server's own clock, as ours may differ. */
-function askedWait(headers: Headers): number | undefined {
-  const after = headers.get('retry-after') || 'none';
-  const now = Date.parse(headers.get('date') ?? '') || Date.now();
-  const wait = [Number(after) * 1000, Date.parse(after) - now].find(Number.isFinite);
-  return wait === undefined ? undefined : Math.max(0, wait);
 }
