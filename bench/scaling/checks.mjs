@@ -79,10 +79,10 @@ const SHAPES = {
   ],
 };
 
-/** The quickest of several tries, each of which repeats the work until it is long enough to measure. */
+/** The quickest of three tries, as the first compiles patterns. Each repeats the work until it can be measured. */
 async function secondsOf(work) {
   let best = Infinity;
-  for (let attempt = 0; attempt < 3 && (attempt === 0 || best < 0.2); attempt++) {
+  for (let attempt = 0; attempt < 3; attempt++) {
     const start = process.cpuUsage();
     let [seconds, count] = [0, 0];
     for (; seconds < LEAST_SECONDS; count++) {
