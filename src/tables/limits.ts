@@ -1,4 +1,5 @@
 import { badInput, type InquestError } from '../core/errors.ts';
+import { isDeeper } from '../core/json.ts';
 import { type FileLimit, MIB, tooLarge } from '../core/limits.ts';
 import { grouped, quote } from '../core/text.ts';
 
@@ -40,9 +41,4 @@ export function checkCells(cells: unknown[], column: string, placeOf: (row: numb
     throw isLong ? tooLarge(place, CELL) : tooMany(place, MAX_NESTING, 'levels of nesting', 'Flatten it.');
   }
   return cells;
-}
-
-function isDeeper(value: unknown, levels: number): boolean {
-  if (typeof value !== 'object' || value === null || value instanceof Date || ArrayBuffer.isView(value)) return false;
-  return levels === 0 || Object.values(value).some((inner) => isDeeper(inner, levels - 1));
 }
