@@ -63,6 +63,7 @@ test('a pin that would make its file unreadable is refused, and the file stays a
   const work = project();
   const open = () => new PinsFile(work.path('pins.yaml'), work.path('s.mjs'));
   open().add({ id: 'small', turns: ['Hi'] });
+  const before = work.read('pins.yaml');
   expect(() => open().add({ id: 'large', turns: ['a'.repeat(16 * MIB)] })).toThrow('over the limit of 16 MiB');
-  expect(open().ids).toEqual(['small']);
+  expect(work.read('pins.yaml')).toBe(before);
 });
