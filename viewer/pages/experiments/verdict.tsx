@@ -67,7 +67,7 @@ function Step({ label, words }: { label: string; words: string[] }): ReactNode {
 }
 
 function Progress({ detail }: { detail: ExperimentDetail }): ReactNode {
-  const { finished, planned, lastRunAt, startedAt, file, baseline } = detail;
+  const { id, finished, planned, lastRunAt, startedAt, file, baseline } = detail;
   const against = baseline?.isStored ? ['--baseline', baseline.id] : [];
   const last = lastRunAt ?? startedAt;
   const isQuiet = Date.now() - Date.parse(last) > RECENT_MS;
@@ -80,7 +80,7 @@ function Progress({ detail }: { detail: ExperimentDetail }): ReactNode {
           {isQuiet || report ? `None has begun since ${dateTime(last)}.` : 'This page follows as more finish.'}
         </span>
       </div>
-      {file && <Step label="If it has stopped" words={['run', file, '--resume', ...against]} />}
+      {file && <Step label="If it has stopped" words={['run', file, '--resume', '--experiment', id, ...against]} />}
     </>
   );
 }
