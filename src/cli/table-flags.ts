@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { badInput } from '../core/errors.ts';
+import { STORE_FILE } from '../store/location.ts';
 import type { TableOptions } from '../tables/options.ts';
 import type { Table } from '../tables/table.ts';
 import { databasesBeside } from './data-files.ts';
@@ -30,7 +31,6 @@ async function inSuite(suite: string, read: () => Promise<Table>): Promise<Table
   try {
     if (!suiteFolders.has(file)) {
       const { loadWithoutWriting } = await import('../capture/scratch.ts');
-      const { STORE_FILE } = await import('../store/sqlite-file.ts');
       const { loadModule } = await import('../suite/load.ts');
       // A suite may delete its database before it opens it, and no run says here which file that is.
       loadWithoutWriting('inspect', databasesBeside(file), STORE_FILE);

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { badInput } from '../core/errors.ts';
-import { STORE_FILE } from './sqlite-file.ts';
+
+export const STORE_FILE = 'inquest.db';
 
 // A location is printed, and put in commands to paste, so a URL's password is kept apart from it.
 const passwords = new Map<string, string>();

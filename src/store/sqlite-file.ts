@@ -4,10 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from 'better-sqlite3';
 import { codeOf, InquestError, isInquestError, messageOf } from '../core/errors.ts';
 import { appendWhole, makeFolder } from '../core/files.ts';
+import { STORE_FILE } from './location.ts';
 import { APPLICATION_ID, FORMAT_VERSION, SCHEMA } from './sqlite-schema.ts';
 import { openSnapshot } from './sqlite-snapshot.ts';
 
-export const STORE_FILE = 'inquest.db';
 const LOCK_PATIENCE_MS = 60_000;
 const READER_PATIENCE_MS = 5000;
 

@@ -5,7 +5,7 @@ import { guardRealSystems } from '../../capture/guards.ts';
 import { loadWithoutWriting } from '../../capture/scratch.ts';
 import { badInput, messageOf } from '../../core/errors.ts';
 import { readLimitedText, YAML_FILE } from '../../core/limits.ts';
-import { STORE_FILE } from '../../store/sqlite-file.ts';
+import { STORE_FILE } from '../../store/location.ts';
 import type { ResolvedSuite } from '../cases.ts';
 import { parseYaml } from '../yaml/parse.ts';
 import { type PinsFile, pinnedSuite, pinsFileRule } from './pinned-suite.ts';
