@@ -10,12 +10,18 @@ import { isDraft, LONG_RUN, sharedShop, Trial } from './trial.ts';
 import { WRITERS } from './writers.ts';
 
 const KIB = 1024;
-/** Bytes left free. SQLite's index takes 32 KiB, so with 36 a store opens and then cannot commit. */
-const QUICK_FULL = { run: 200 * KIB, erase: 36 * KIB, 'synth, to a file': 4 * KIB, token: 0, 'record()': 0 };
-const ROOMS = [0, 36 * KIB, 100 * KIB];
-const QUICK_READ_ONLY = ['approve', 'logInteraction()'];
-
-const writers = Object.keys(WRITERS).filter((name) => WRITERS[name].on !== 'server');
+const READ_ONLY = 'read-only';
+/** A number is the bytes left free. SQLite's index takes 32 KiB, so with 36 a store opens and then cannot commit. */
+const QUICK = {
+  run: [200 * KIB],
+  erase: [36 * KIB, READ_ONLY],
+  'synth, to a file': [4 * KIB],
+  token: [0],
+  'logInteraction()': [0, READ_ONLY],
+};
+const faults = LONG_RUN
+  ? Object.entries(WRITERS).flatMap(([name, { on }]) => (on === 'server' ? [] : [[name, [0, 36 * KIB, READ_ONLY]]]))
+  : Object.entries(QUICK);
 
 function expectOneMessage({ code, stderr }, remedy) {
   expect(code, stderr).toBe(2);
@@ -23,7 +29,7 @@ function expectOneMessage({ code, stderr }, remedy) {
   expect(stderr).not.toMatch(/^\s+at |fault in Inquest/m);
 }
 
-describe.runIf(canMount)('on a disk', () => {
+describe.runIf(canMount)('on a disk', { timeout: LONG_RUN ? 900_000 : 120_000 }, () => {
   const shop = sharedShop();
 
   /** Gives how the writer ended, once all that it left has been checked and it has been repeated on a sound disk. */
@@ -46,17 +52,19 @@ describe.runIf(canMount)('on a disk', () => {
     return { disk, start, inquest: (command, enter) => start(command, enter).done };
   }
 
-  describe('that is full', () => {
-    test.for(LONG_RUN ? writers : Object.keys(QUICK_FULL))('%s says so, and loses nothing', async (name) => {
-      const trial = new Trial(shop, WRITERS[name]);
-      await trial.rehearse();
-      for (const room of LONG_RUN ? ROOMS : [QUICK_FULL[name]]) {
-        const played = await suffer(trial, (disk) => disk.fill(room));
-        if (played.code === 3 && name === 'erase') expect(played.stderr).toMatch(/Not finished.*Free some/);
-        else if (!LONG_RUN || played.code !== trial.clean.code) expectOneMessage(played, /free some|disk is full/i);
-      }
-    });
+  test.for(faults)('that is full or read-only, %s says so and loses nothing', async ([name, rooms]) => {
+    const trial = new Trial(shop, WRITERS[name]);
+    await trial.rehearse();
+    for (const room of rooms) {
+      const isFull = room !== READ_ONLY;
+      const played = await suffer(trial, (disk) => (isFull ? disk.fill(room) : disk.makeReadOnly()));
+      // What a writer has to write may fit, and `serve` goes on without writing. Both were held to what they reported.
+      if (LONG_RUN && played.code === trial.clean.code && (isFull || name === 'serve')) continue;
+      expectOneMessage(played, isFull ? /free some|disk is full/i : /read-only|Cannot (write|make)/);
+    }
+  });
 
+  describe('that is full', () => {
     test('serve answers 503 though its log is there too, and goes on once there is room', async () => {
       const { disk, start } = await mounted();
       const started = start('serve --port 0 --quiet-seconds 0.02', ['sh', '-c', 'exec "$@" 2>log', 'sh']);
@@ -83,15 +91,6 @@ describe.runIf(canMount)('on a disk', () => {
   });
 
   describe('that is read-only', () => {
-    test.for(LONG_RUN ? writers.filter((name) => !['serve', 'explain'].includes(name)) : QUICK_READ_ONLY)(
-      '%s says so',
-      async (name) => {
-        const trial = new Trial(shop, WRITERS[name]);
-        await trial.rehearse();
-        expectOneMessage(await suffer(trial, (disk) => disk.makeReadOnly()), /read-only|Cannot (write|make)/);
-      },
-    );
-
     test('an auditor can list, show, verify, export, replay and view, and no copy stays behind', async () => {
       const { disk, start, inquest } = await mounted();
       disk.makeReadOnly();
