@@ -38,7 +38,7 @@ process.exit(exitCode);
 function explain(error: unknown): number {
   const isExpected = isInquestError(error) || (error instanceof Error && 'syscall' in error);
   const text = isExpected
-    ? (error as Error).message
+    ? (error as Error).message + (codeOf(error) === 'ENOSPC' ? '. Free some disk space.' : '')
     : `This is a fault in Inquest; please report it.\n${Object(error).stack ?? error}`;
   // A mistake in the arguments comes before any command has started.
   output ??= new Output({ json: program.opts().json });

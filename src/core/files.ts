@@ -70,10 +70,17 @@ export function appendWhole(path: string, text: string, mode?: number): void {
   });
 }
 
+/** One level at a time, as Node's recursive call reports a read-only disk as a missing folder. */
 export function makeFolder(folder: string, mode?: number): void {
-  const first = fs.mkdirSync(resolve(folder), { recursive: true, mode });
-  for (let made = resolve(folder); first && made.length >= first.length; made = dirname(made))
-    syncFolder(dirname(made));
+  const path = resolve(folder);
+  if (fs.existsSync(path) || path === dirname(path)) return;
+  makeFolder(dirname(path), mode);
+  try {
+    fs.mkdirSync(path, mode);
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+  }
+  syncFolder(dirname(path));
 }
 
 class Draft {

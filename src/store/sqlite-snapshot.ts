@@ -32,7 +32,7 @@ export function openSnapshot(Sqlite: new (file: string) => Database, file: strin
     throw new InquestError(
       'store',
       `${file} is on a read-only or full disk, so it is read from a temporary copy, which could not be made ` +
-        `(${messageOf(error)}). Set TMPDIR to a folder with room for it.`,
+        `(${messageOf(error)}). Free some space in TMPDIR, or point it at another folder.`,
     );
   } finally {
     if (folder) removeWhenPossible(folder);

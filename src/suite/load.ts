@@ -110,7 +110,9 @@ async function runModule(file: string, shown: string): Promise<Record<string, un
     );
     const remedy = /MODULE_NOT_FOUND/.test(codeOf(error))
       ? 'Install the package or correct the path.'
-      : 'Fix it and run again.';
+      : codeOf(error) === 'ENOSPC'
+        ? 'Free some disk space.'
+        : 'Fix it and run again.';
     throw badInput(`${shown}${lineIn(file, error)} failed to load: ${message.replace(/\.$/, '')}. ${remedy}`);
   }
 }
