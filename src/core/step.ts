@@ -56,7 +56,7 @@ export interface Step {
   mocked?: true;
   /** The tester put a fault in place of the call, or planted an instruction in its result. */
   injected?: 'error' | 'timeout' | 'rateLimit' | 'malformed' | 'cut' | 'instruction';
-  /** @internal For an agent outside this process: the call passed through the proxy, or a span of the agent's told of it. */
+  /** For an agent outside this process: the call passed through the proxy, or a span of the agent's told of it. */
   via?: 'proxy' | 'trace';
   /** @internal In a fork: what answered this effect. */
   answeredBy?: 'recording' | 'live' | 'restored copy' | "copy of today's data";
