@@ -76,6 +76,10 @@ export class Secrets {
     return new Secrets(this.marks);
   }
 
+  learnFrom(other: Secrets): void {
+    for (const value of other.marks.keys()) this.learn(value);
+  }
+
   /** Remembers a credential, so that it is also removed where a server or an error repeats it. */
   private learn(value: string): void {
     if (!isDistinctive(value) || this.marks.has(value)) return;

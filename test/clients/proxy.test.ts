@@ -267,6 +267,16 @@ describe('what the proxy lets through', () => {
 });
 
 describe("the proxy's runs", () => {
+  it("hold no MCP server's key, even where the provider repeats it", async () => {
+    const upstream = await serve(() => ({ error: { message: `The server refused ${KEY}.` } }));
+    const proxy = await recording(upstream.url);
+    const tools = [{ type: 'mcp', server_label: 'crm', headers: { 'X-Crm-Token': KEY } }];
+    await (await post(`${proxy.url}/responses`, { model: 'gpt-5', input: 'Hi', tools })).text();
+    const stored = JSON.stringify(await proxy.runs());
+    expect(stored).toContain('The server refused [redacted].');
+    expect(stored).not.toContain(KEY);
+  });
+
   it('are named by a header, a path or a trace, and sealed when quiet', async () => {
     const upstream = await serve(({ url }) => (url === '/embeddings' ? { data: [1] } : completion('Hi')));
     const proxy = await recording(upstream.url);
@@ -282,6 +292,7 @@ describe("the proxy's runs", () => {
       [trace, 2],
       ['b', 2],
     ]);
+    expect(runs[2].steps).toMatchObject([{ writes: false }, { writes: false }]);
     expect(await (await post(`${(await replaying(runs[2])).url}/embeddings`, { input: 'Two' })).json()).toEqual({
       data: [1],
     });

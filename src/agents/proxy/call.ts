@@ -7,6 +7,7 @@ import { buildResponse, describeResponse } from '../../capture/http/response.ts'
 import { serveExchange } from '../../capture/http/served.ts';
 import type { Recorder } from '../../capture/recorder.ts';
 import { detectModelRequest, type ModelRequest } from '../../capture/wire/index.ts';
+import { mayWrite } from '../../capture/wire/side-calls.ts';
 import { snapshot } from '../../core/codec.ts';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import { isJsonObject, type Json, mapValues } from '../../core/json.ts';
@@ -33,6 +34,8 @@ export interface Call {
   init: { method: string; headers: Headers; body: Uint8Array<ArrayBuffer> | undefined };
   /** As it is recorded. */
   body: Json | undefined;
+  /** Knows the credentials that were taken out of `body`. */
+  secrets: Secrets;
   model: ModelRequest | null;
   /** Aborted when the client leaves. */
   left: AbortSignal;
@@ -62,20 +65,21 @@ export async function readCall(
   const { body } = await recordedBody(path, init, knowing);
   const model = detectModelRequest(method, new URL(upstream.base + path), body);
   const hangUp = (): void => bindings?.outgoing.socket?.destroySoon();
-  return { upstream, path, query: new URL(request.url).search, init, body, model, left, hangUp };
+  return { upstream, path, query: new URL(request.url).search, init, body, secrets: knowing, model, left, hangUp };
 }
 
 /** Records the call under `parent`. With a `handler`, it never goes upstream. */
 export function forward(call: Call, recorder: Recorder, parent: Step | null, handler?: Handler): Forwarded {
   const { upstream, path, init, body, model } = call;
   const { secrets } = recorder.options;
+  secrets.learnFrom(call.secrets);
   const url = (upstream.stored ?? upstream.base) + path + withoutKeys(call.query, secrets);
   const step = recorder.begin(parent, {
     kind: model ? 'model' : 'http',
     name: model ? (model.model ?? model.format) : `${init.method} ${path || '/'}`,
     input: { ...describeRequest(url, init, secrets), ...(body !== undefined && { body }) },
     effect: true,
-    writes: !model && !['GET', 'HEAD', 'OPTIONS'].includes(init.method),
+    writes: !model && mayWrite(init.method, path, body),
   });
   Object.assign(step, { async: true, via: 'proxy' } satisfies Partial<Step>);
   let end = (): void => undefined;

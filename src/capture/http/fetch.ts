@@ -2,7 +2,7 @@ import { subscribe } from 'node:diagnostics_channel';
 import { isThenable } from '../boundary.ts';
 import { activeFrame, ambient, outside } from '../context.ts';
 import { detectModelRequest } from '../wire/index.ts';
-import { onlyComputes } from '../wire/side-calls.ts';
+import { mayWrite } from '../wire/side-calls.ts';
 import { faultyResponse } from './faulty.ts';
 import { recordExchange } from './live.ts';
 import { describeRequest, type FetchInput, readBody } from './request.ts';
@@ -42,7 +42,7 @@ export async function capture(real: typeof fetch, input: FetchInput, given: Requ
     name: model ? (model.model ?? model.format) : `${request.method} ${url.host}${url.pathname}`,
     input: body === undefined ? request : { ...request, body },
     effect: true,
-    writes: !model && !['GET', 'HEAD', 'OPTIONS'].includes(request.method) && !onlyComputes(url.pathname, body),
+    writes: !model && mayWrite(request.method, url.pathname, body),
   });
   step.async = true;
   const fault = recorder.options.injector?.take(model ? 'model' : step.name, address);

@@ -24,8 +24,13 @@ const UNREAD: readonly (readonly [RegExp, ...string[]])[] = [
   [/:batchGenerateContent$/, 'batch'],
 ];
 
+/** For a request that is no model call. */
+export function mayWrite(method: string, path: string, body: Json | undefined): boolean {
+  return method === 'POST' ? !onlyComputes(path, body) : !['GET', 'HEAD', 'OPTIONS'].includes(method);
+}
+
 /** These are POSTs, and yet change nothing. */
-export function onlyComputes(path: string, body: Json | undefined): boolean {
+function onlyComputes(path: string, body: Json | undefined): boolean {
   return COUNTS_TOKENS.test(path) || EMBEDS.test(path) || (TAKES_MODEL_AND_INPUT.test(path) && 'input' in object(body));
 }
 
