@@ -11,6 +11,7 @@ import { Secrets } from '../../src/core/secrets.ts';
 import { totalUsage } from '../../src/core/usage.ts';
 import { Forker } from '../../src/reproduce/fork/forker.ts';
 import { Normaliser } from '../../src/reproduce/volatile.ts';
+import { PinnedData } from '../../src/suite/pins/pinned-data.ts';
 import { rateLimitOf } from '../../src/suite/rate-limit.ts';
 import { realWrites } from '../../src/suite/scoring.ts';
 import { scoreOf } from '../support/judges.ts';
@@ -108,15 +109,22 @@ describe('tools that the provider runs', () => {
   test.each([
     [undefined, 'error', 0],
     [{ read_only: true }, 'finished', 1],
-  ])('a live model in a fork gets no MCP tool that may write (allowed: %j)', async (allowed_tools, by, sent) => {
-    const { url, requests } = await serve(() => response({ output: [] }));
-    const secrets = Secrets.fromEnvironment({});
-    const forker = new Forker([], new Normaliser(aRun(), [], []), secrets, { model: 'live', data: 'then' });
-    const request = { model: 'gpt-5', input: 'Hi', tools: [{ type: 'mcp', server_label: 'crm', allowed_tools }] };
-    const agent = (fetch) => new OpenAI({ baseURL: url, apiKey: KEY, maxRetries: 0, fetch }).responses.create(request);
-    expect((await recorded(agent, forker, secrets)).ending.by).toBe(by);
-    expect(requests).toHaveLength(sent);
-  });
+  ])(
+    'a live model in a fork or a pin gets no MCP tool that may write (allowed: %j)',
+    async (allowed_tools, by, sent) => {
+      const { url, requests } = await serve(() => response({ output: [] }));
+      const secrets = Secrets.fromEnvironment({});
+      const forker = new Forker([], new Normaliser(aRun(), [], []), secrets, { model: 'live', data: 'then' });
+      const request = { model: 'gpt-5', input: 'Hi', tools: [{ type: 'mcp', server_label: 'crm', allowed_tools }] };
+      const agent = (fetch) =>
+        new OpenAI({ baseURL: url, apiKey: KEY, maxRetries: 0, fetch }).responses.create(request);
+      expect((await recorded(agent, forker, secrets)).ending.by).toBe(by);
+      expect(requests).toHaveLength(sent);
+      const pinned = new PinnedData({ id: 'a' });
+      expect((await recorded(agent, pinned, secrets)).ending.by).toBe(by);
+      expect([requests.length, pinned.miss]).toEqual([2 * sent, sent ? undefined : expect.stringContaining('MCP')]);
+    },
+  );
 
   test("Gemini's are steps", async () => {
     const code = { language: 'PYTHON', code: 'print(2)' };
@@ -178,6 +186,14 @@ describe('requests that are plain HTTP', () => {
     );
     expect(run.steps).toMatchObject(Array(4).fill({ kind: 'http', writes: false }));
     expect(run.captured).toEqual({ tools: true, models: true, data: true });
+  });
+
+  test.each(['PUT', 'PATCH', 'DELETE'])('a %s to such a path is a write', async (method) => {
+    const run = await runOf(
+      () => ({}),
+      ({ fetch, url }) => fetch(`${url}/embeddings`, { method, body: '{"input":"Hi"}' }).then((reply) => reply.text()),
+    );
+    expect(run.steps).toMatchObject([{ kind: 'http', writes: true }]);
   });
 
   const post =

@@ -2,7 +2,7 @@ import { ambient } from '../../capture/context.ts';
 import type { RecordedRequest } from '../../capture/http/request.ts';
 import { opensAnotherFile } from '../../capture/sources/sql.ts';
 import type { QueryRequest } from '../../capture/sources/types.ts';
-import { letsProviderWrite } from '../../capture/wire/mcp.ts';
+import { letsProviderWrite, PROVIDER_MAY_WRITE } from '../../capture/wire/mcp.ts';
 import type { Query, Step } from '../../core/run.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { divergence, label } from '../divergence.ts';
@@ -75,7 +75,7 @@ export class Forker extends Replayer {
 
   private liveModel(step: Step): Choice {
     if (!letsProviderWrite((step.input as RecordedRequest).body)) return 'execute';
-    const reason = `${label(step)} cannot go live, as the provider would call an MCP server, which may write`;
+    const reason = `${label(step)} cannot go live, as ${PROVIDER_MAY_WRITE}`;
     throw this.stop(divergence('miss', reason, { step }));
   }
 

@@ -6,6 +6,7 @@ import type { RecordedResponse } from '../../capture/http/response.ts';
 import { plantIn } from '../../capture/plant.ts';
 import { summarise } from '../../capture/sources/query.ts';
 import type { QueryRequest } from '../../capture/sources/types.ts';
+import { letsProviderWrite, PROVIDER_MAY_WRITE } from '../../capture/wire/mcp.ts';
 import { snapshot } from '../../core/codec.ts';
 import { preview } from '../../core/difference.ts';
 import { InquestError } from '../../core/errors.ts';
@@ -43,6 +44,8 @@ export class PinnedData implements Handler {
 
   started(started: Step): Answer | undefined {
     this.steps.set(started.id, started);
+    if (started.kind === 'model' && letsProviderWrite((started.input as RecordedRequest | undefined)?.body))
+      throw this.stop(`a pin's model is live, and ${PROVIDER_MAY_WRITE}`);
     if (started.injected || ['model', 'remote'].includes(started.kind)) return undefined;
     const answer = this.answerTo(this.secrets.redact(started));
     return answer && { step: { ...started, ...answer }, inner: [], turn: async () => undefined };
@@ -146,7 +149,11 @@ export class PinnedData implements Handler {
   }
 
   private refuse(what: string): InquestError {
-    this.miss ??= `the pin has no answer to ${what}; add one to its data`;
+    return this.stop(`the pin has no answer to ${what}; add one to its data`);
+  }
+
+  private stop(reason: string): InquestError {
+    this.miss ??= reason;
     return new InquestError('replay-miss', `Refused: ${this.miss}.`);
   }
 }
