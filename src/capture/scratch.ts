@@ -63,6 +63,10 @@ export function loadWithoutWriting(
         return new Database(copyOf(resolve(file)), given, inMemory, readOnly, ...rest);
       },
     });
+    // The driver opens a backup's destination itself.
+    intercept(addon.Database.prototype, ['backup'], (_database, [owner, schema, file, ...rest], proceed) =>
+      proceed(owner, schema, copyOf(resolve(file as string)), ...rest),
+    );
   });
 
   const redirect = (path: unknown): unknown => {
