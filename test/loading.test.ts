@@ -21,6 +21,7 @@ async function recorded(suite, seed = SEED) {
 test.each([
   ['through the bare driver', `new Database('shop.db').exec("DROP TABLE IF EXISTS users; ${SEED}"); ${OPEN}`],
   ['by removing the file', `rmSync('shop.db', { force: true }); ${OPEN} shop.exec("${SEED}");`],
+  ['from a backup', `await new Database(':memory:').exec("${SEED}").backup('shop.db'); ${OPEN}`],
   [
     'using what it wrote',
     `${OPEN} shop.exec("DROP TABLE IF EXISTS users; ${SEED}"); const { id } = shop.prepare('UPDATE users SET id = 1 RETURNING id').get();`,
@@ -66,4 +67,11 @@ test('two databases cannot share a name', async () => {
     code: 2,
     stderr: expect.stringContaining("two sources named 'shop'"),
   });
+});
+
+test('a broken pipe that cuts a command short is no pass', async () => {
+  const broken =
+    "process.stdout.write = () => { throw Object.assign(new Error('write EPIPE'), { code: 'EPIPE', syscall: 'write' }); };";
+  const work = project({ 'suite.mjs': suiteOf(broken, "'Bob'") });
+  expect(await work.inquest('run suite.mjs')).toMatchObject({ code: 2, stderr: expect.stringContaining('EPIPE') });
 });

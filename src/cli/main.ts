@@ -28,7 +28,7 @@ try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) exitCode = error.exitCode === 0 ? EXIT.fine : EXIT.couldNotRun;
-  else if (codeOf(error) !== 'EPIPE') exitCode = explain(error);
+  else if (!output?.readerLeft) exitCode = explain(error);
 }
 await (output ?? new Output({})).finish();
 if (lostOutput()) exitCode = explain(badInput(lostOutput() as string));

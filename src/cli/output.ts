@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { closeSync } from 'node:fs';
-import type { ErrorCode } from '../core/errors.ts';
+import { codeOf, type ErrorCode } from '../core/errors.ts';
 import { shellWord } from '../core/text.ts';
 import { isServer, storeLocation } from '../store/location.ts';
 
@@ -22,6 +22,8 @@ export interface CommonOptions {
 export class Output {
   readonly json: boolean;
   finished = false;
+  /** A reader such as `head` left in the middle of `stream`, which ends the command and is no failure. */
+  readerLeft = false;
   readonly storeFlag: string;
   private hasDocument = false;
   private readonly write = process.stdout.write.bind(process.stdout);
@@ -57,7 +59,12 @@ export class Output {
   /** Part of a result that is too long to hold whole. */
   async stream(text: string): Promise<void> {
     this.hasDocument = true;
-    if (!this.write(text)) await once(process.stdout, 'drain');
+    try {
+      if (!this.write(text)) await once(process.stdout, 'drain');
+    } catch (error) {
+      this.readerLeft = codeOf(error) === 'EPIPE';
+      throw error;
+    }
   }
 
   /** A command to paste, aimed at the same store. */
