@@ -23,6 +23,13 @@ test('a file keeps its mode and the links to it, and is never replaced by one th
   expect(fs.readdirSync(folder).sort()).toEqual(['link', 'out.txt']);
 });
 
+test('a file that a group shares stays shared, whatever the umask', () => {
+  const { path } = oldFile();
+  fs.chmodSync(path, 0o666);
+  writeWhole(path, 'new');
+  expect(fs.statSync(path).mode & 0o777).toBe(0o666);
+});
+
 test('a source that fails leaves the old file, and its own error', async () => {
   const { folder, path, read } = oldFile();
   async function* failing(): AsyncIterable<string> {

@@ -102,6 +102,7 @@ class Draft {
     this.file = fs.openSync(this.path, isDirect ? 'w' : 'wx', mode ?? old?.mode);
     if (isDirect) return;
     openDrafts.add(this.path);
+    if (old && mode === undefined) keepMode(this.file, old.mode);
     this.hasRivals = sweepDrafts(this.target).length > 1;
   }
 
@@ -162,6 +163,15 @@ export function sweepDrafts(target: string): string[] {
     // A folder may take files and still not be listed, or keep another user's.
   }
   return live;
+}
+
+/** The umask has narrowed it. */
+function keepMode(file: number, mode: number): void {
+  try {
+    fs.fchmodSync(file, mode & 0o777);
+  } catch {
+    // Some file systems have no modes.
+  }
 }
 
 function isAlive(pid: number): boolean {
