@@ -17,7 +17,17 @@ export function randomHex(bytes: number): string {
   return entropy.toString('hex', used - bytes, used);
 }
 
-/** Random from the first digit, so that a short prefix is enough to name it. */
+const SCATTERED_IDS = 500;
+const NEIGHBOURS = 32;
+let made = 0;
+let lead = '';
+
+/**
+ * Random from the first digit, so that a short prefix is enough to name it. In a long series, neighbours share their
+ * first two digits: a batch then changes a page or two of the store's index of ids, and not one page for each run.
+ */
 export function newId(): string {
-  return randomHex(8);
+  if (made < SCATTERED_IDS || made % NEIGHBOURS === 0) lead = randomHex(1);
+  made++;
+  return lead + randomHex(7);
 }
