@@ -48,6 +48,13 @@ const COORDINATOR = 'run load.mjs --distributed --resume --concurrency 3';
 const WORKER = 'worker load.mjs';
 const langfuse = async () =>
   (await standIn({ traces: [1, 2, 3].map((n) => aTrace(n)), items: [anItem('a', 'Hi')] })).env;
+/** Its judge is a stand-in that passes everything. */
+const JUDGED = `import { checks } from 'agent-inquest';
+const text = JSON.stringify({ verdicts: [{ id: '1', reason: 'It is.', pass: true }] });
+const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
+const doGenerate = async () => ({ content: [{ type: 'text', text }], finishReason: { unified: 'stop' }, usage });
+const model = { provider: 'test', modelId: 'stand-in', doGenerate };
+export default { name: 'judged', judge: { model }, checks: [checks.rubric('It is polite.')] };`;
 
 export const WRITERS = {
   run: { ...running, command: 'run load.mjs', on: 'both' },
@@ -77,6 +84,17 @@ export const WRITERS = {
   'run --distributed': { ...distributed, command: COORDINATOR, drive: withPartner(WORKER, 'follows') },
   worker: { ...distributed, command: WORKER, drive: withPartner(COORDINATOR, 'leads') },
   check: { command: 'check latest desk.mjs', stepwise: true, on: 'both' },
+  calibrate: {
+    command: 'calibrate judged.mjs labels.csv',
+    stepwise: true,
+    slow: true,
+    prepare({ work }) {
+      work.write('labels.csv', `reply,label\n${[1, 2, 3, 4, 5, 6].map((n) => `Reply ${n},${n % 2 === 0}`).join('\n')}`);
+      work.write('judged.mjs', JUDGED);
+    },
+    finished: async ({ store }) =>
+      expect((await all(store.audit())).filter(({ entry }) => entry.kind === 'judgment')).toHaveLength(6),
+  },
   explore: { command: 'explore desk.mjs --seed 1 --runs 30 --case c0 --case c2', stepwise: true },
   'gate, with reports and a baseline': {
     command: 'gate latest --report junit=report.xml --report html --report markdown --save-baseline base/line.json',
@@ -148,6 +166,15 @@ export const WRITERS = {
     command: 'serve --port 0 --quiet-seconds 0.02',
     stepwise: true,
     on: 'both',
+    drive: sendSpans,
+    holds: spansAreKept,
+    finished: spansAreSealedOnce,
+  },
+  'serve --monitor': {
+    command: 'serve --port 0 --quiet-seconds 0.02 --monitor watch.yaml',
+    stepwise: true,
+    slow: true,
+    prepare: ({ work }) => work.write('watch.yaml', 'name: watch\nchecks: [isJson]\nmonitor: { since: 2020-01-01 }'),
     drive: sendSpans,
     holds: spansAreKept,
     finished: spansAreSealedOnce,
