@@ -33,6 +33,13 @@ test.each([
   expect(work.sql('shop.db', 'SELECT name FROM users')).toEqual([{ name: 'Bob' }]);
 });
 
+test.each(['run suite.mjs --dry-run', 'calibrate suite.mjs labels.csv'])('nor does it under %s', async (command) => {
+  const work = await recorded(suiteOf(`${OPEN} shop.exec("DROP TABLE IF EXISTS users; ${SEED}");`), null);
+  work.write('labels.csv', 'reply,label\nAnn,pass\nBob,fail');
+  expect((await work.inquest(command)).code).toBe(0);
+  expect(work.sql('shop.db', 'SELECT name FROM users')).toEqual([{ name: 'Bob' }]);
+});
+
 test('a database that is gone is reported as gone, and is not created', async () => {
   const work = await recorded(suiteOf(OPEN));
   rmSync(work.path('shop.db'));

@@ -13,6 +13,8 @@ test('init writes a YAML suite that passes and points at its schema, also outsid
   expect((await work.inquest('init b.yml')).code).toBe(0);
   expect(existsSync(work.path(/\$schema=(.*)/.exec(work.read('b.yml'))[1]))).toBe(true);
   expect(await work.json('run b.yml')).toMatchObject({ verdict: 'pass', counts: { pass: 8 } });
+  // An untouched starter agent is used again, so that an init which was cut short can be repeated.
+  work.write('b.agent.mjs', `${work.read('b.agent.mjs')}// Mine.\n`);
   expect(await work.inquest('init b.yaml')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('b.agent.mjs already'),

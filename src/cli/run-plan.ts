@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { badInput } from '../core/errors.ts';
 import { plural } from '../core/text.ts';
 import { dollars } from '../report/style.ts';
-import { storeExists } from '../store/location.ts';
+import { STORE_FILE, storeExists } from '../store/location.ts';
 import { isReadOnly } from '../store/sqlite-file.ts';
 import type { ScoredRun, Store } from '../store/store.ts';
 import { mostTurns } from '../suite/cases.ts';
@@ -58,6 +58,7 @@ export async function planRun(
   const name = options.experiment;
   if (name !== undefined && !options.resume && !options.failed)
     throw badInput('--experiment names an earlier one. Add --resume to finish it, or --failed to repeat its failures.');
+  if (options.dryRun) (await import('../capture/scratch.ts')).loadWithoutWriting('inspect', [], STORE_FILE);
   const { suite, ...origin } = await loadRunnable(path, options.cases);
   const judge = options.cache ? suite.judge : { ...suite.judge, cache: false };
   const loaded = { suite: { ...suite, ...settings, judge, gate: gating.gate(suite.gate) ?? undefined }, ...origin };

@@ -1,3 +1,4 @@
+import { loadWithoutWriting } from '../../capture/scratch.ts';
 import type { Check } from '../../checks/check.ts';
 import { badInput } from '../../core/errors.ts';
 import { Secrets } from '../../core/secrets.ts';
@@ -7,7 +8,7 @@ import { type LabelOptions, readLabels } from '../../gate/calibration-labels.ts'
 import { type Measured, measureFile, measureMarks } from '../../gate/calibration-measure.ts';
 import { calibrationText } from '../../report/calibration-view.ts';
 import { spentDocument } from '../../report/experiment-view.ts';
-import { storeExists, storeLocation } from '../../store/location.ts';
+import { STORE_FILE, storeExists, storeLocation } from '../../store/location.ts';
 import type { Store } from '../../store/store.ts';
 import { loadSuite } from '../../suite/load.ts';
 import { catchStrayErrors } from '../../suite/stray-errors.ts';
@@ -40,6 +41,7 @@ export default async function calibrateCommand(
   const file = labelsPath === undefined ? undefined : await readLabels(labelsPath, options);
   if (!file && !storeExists(location))
     throw badInput(`There is no store at ${location} to take marks from. Name a labelled file, or give --store.`);
+  loadWithoutWriting('inspect', [], STORE_FILE);
   const loaded = (await loadSuite(suitePath)).suite;
   const suite = { ...loaded, concurrency: concurrency ?? loaded.concurrency };
   const chosen = selectChecks(suitePath, suite.checks ?? [], options.check);

@@ -47,6 +47,10 @@ export default function replayCommand(output: Output, name: string, options: Opt
         outcome: 'error',
         recordedOutcome: outcomeOf(recorded.scores),
         divergence: found,
+        divergences: found ? [found] : [],
+        // What the agent had done by then is not known.
+        ...{ scores: [], notes: [], messages: null, steps: null, output: null },
+        ...changes,
       };
       output.result(document, () => [`${reproduced ? 'REPRODUCED' : 'DIVERGED'} the agent ${reason}`]);
       output.exitNow(reproduced ? EXIT.fine : EXIT.finding);

@@ -38,7 +38,9 @@ export default async function send(output: Output, names: string[], options: Sen
     const taken = counts(spans, 'span') + (options.to === 'langfuse' ? ` and ${counts(scores, 'score')}` : '');
     output.result({ to: address, runs: ids.length, complete, spans, scores, problems }, () => [
       `Sent ${complete ? '' : 'only part of '}${plural(ids.length, 'run')} to ${address}: ${taken}.`,
-      ...(complete ? [] : ['Sending them again is safe, as their ids stay the same.']),
+      ...(complete
+        ? []
+        : [`Send them again${options.to === 'langfuse' ? ', once it lists those' : ''}: their ids stay the same.`]),
     ]);
     return complete ? EXIT.fine : EXIT.couldNotRun;
   });

@@ -35,7 +35,7 @@ export function declareTesting(command: Declare): void {
     .option('--out <file>', 'where findings are added (default: SUITE.findings.yaml)')
     .option('--case <id>', 'vary only this case; * stands for anything; repeatable', repeated)
     .option('--category <name>', 'vary only this category; repeatable', repeated)
-    .option('--seed <n>', 'the same seed gives the same search', number)
+    .option('--seed <n>', 'with the same --concurrency, gives the same search', number)
     .option('--concurrency <n>', 'conversations at a time', number)
     .option('--timeout-ms <n>', 'the time limit for one conversation', number);
   const check = command(
