@@ -15,7 +15,7 @@ test('no two schemas share a name', () => {
     .map((name) => readFileSync(new URL(name, folder), 'utf8'))
     .join('');
   const names = [...text.matchAll(/meta\(\{\s+id: '(\w+)'/g)].map(([, name]) => name);
-  expect(names).toContain('Session');
+  expect(names).toContain('Decision');
   expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([]);
 });
 
