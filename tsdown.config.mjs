@@ -14,6 +14,12 @@ export default defineConfig([
       'watchdog-thread': 'src/suite/watchdog-thread.ts',
     },
     dts: { entry: Object.values(library) },
+    // Importing any CommonJS package starts Node's export scanner, which is a third of our time for --help. These two
+    // stay dependencies, so that their licences are installed.
+    deps: { alwaysBundle: ['commander', 'fastest-levenshtein'] },
+    outputOptions: {
+      codeSplitting: { groups: [{ name: 'start', test: /src[\\/](core[\\/](errors|text)|store[\\/]location)\.ts$/ }] },
+    },
   },
   // Node itself always gets the ES modules, through `module-sync`. This copy is for Jest, whose own loader takes
   // neither those nor `import()` without a flag.
