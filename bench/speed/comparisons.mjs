@@ -52,13 +52,20 @@ export function cases({ node, inquest, folders }) {
 }
 
 export function start({ node, folders }) {
-  return ['--version', '--help'].map((flag) => {
-    const { ours, theirs } = alternate(5, {
-      ours: () => node('inquest', () => ['node_modules/.bin/inquest', flag]),
-      theirs: folders.promptfoo && (() => node('promptfoo', () => [PROMPTFOO, flag], QUIET)),
-    });
-    return [flag, ours.seconds, theirs?.seconds, 's', 'promptfoo', 1 / 15];
+  const ours = (flag) => () => node('inquest', () => ['node_modules/.bin/inquest', flag]);
+  const theirs = (flag) => folders.promptfoo && (() => node('promptfoo', () => [PROMPTFOO, flag], QUIET));
+  const times = alternate(9, {
+    version: ours('--version'),
+    peerVersion: theirs('--version'),
+    help: ours('--help'),
+    peerHelp: theirs('--help'),
+    nothing: () => node('inquest', () => ['--input-type=module', '--eval', '']),
   });
+  return [
+    ['--version', times.version.seconds, times.peerVersion?.seconds, 's', 'promptfoo', 1 / 15],
+    ['--help', times.help.seconds, times.peerHelp?.seconds, 's', 'promptfoo', 1 / 15],
+    ['--help', times.help.seconds, times.nothing.seconds, 's', 'Node doing nothing'],
+  ];
 }
 
 export function conversations({ node, inquest }) {
@@ -100,7 +107,10 @@ export function size({ folders }) {
 
 const EFFECTS = { model: 'A model call', stream: 'A streamed call', query: 'A query' };
 
-/** Start-up, and what a run itself costs, are taken out by also timing as many runs that do nothing. */
+/**
+ * Start-up, and what a run itself costs, are taken out by also timing as many runs that do nothing. It goes by CPU time:
+ * `fetch` idles between calls, and on the clock the recording would hide in that wait.
+ */
 export function capture({ node, inquest }) {
   const [RUNS, PER_RUN] = [200, 10];
   return Object.entries(EFFECTS).map(([EFFECT, name]) => {
@@ -112,9 +122,9 @@ export function capture({ node, inquest }) {
       bare: () => bare(PER_RUN),
       bareIdle: () => bare(0),
     });
-    const each = (side) => ((times[side].seconds - times[`${side}Idle`].seconds) * 1000) / (RUNS * PER_RUN);
+    const each = (side) => ((times[side].cpu - times[`${side}Idle`].cpu) * 1000) / (RUNS * PER_RUN);
     const added = (each('recorded') - each('bare')).toFixed(2);
-    return [`${name}, recorded and sealed: ${added} ms added`, each('recorded'), each('bare'), 'ms', 'unrecorded'];
+    return [`${name}, recorded and sealed: ${added} ms added`, each('recorded'), each('bare'), 'CPU-ms', 'unrecorded'];
   });
 }
 

@@ -9,8 +9,9 @@ const TIMER = `
 import json, os, subprocess, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(subprocess.Popen(sys.argv[2:]).pid, 0)
+seconds, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
 with open(sys.argv[1], "w") as file:
-    json.dump({"seconds": time.perf_counter() - start, "mib": usage.ru_maxrss / 1024}, file)
+    json.dump({"seconds": seconds, "cpu": cpu, "mib": usage.ru_maxrss / 1024}, file)
 sys.exit(os.waitstatus_to_exitcode(status))`;
 
 /** The interpreter itself, as a version manager's shim needs the environment that is taken away here. */
@@ -22,7 +23,7 @@ export const canMeasure = () => Boolean(python) && spawnSync('bwrap', [...SANDBO
 
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
-/** `command` is given the home folder. Gives `{ seconds, mib, stdout, home }`. */
+/** `command` is given the home folder. Gives `{ seconds, cpu, mib, stdout, home }`. */
 export function measure(scratch, cwd, command, variables = {}) {
   const home = mkdtempSync(join(scratch, 'home-'));
   const [args, figures] = [command(home), join(home, 'figures.json')];
