@@ -177,11 +177,11 @@ describe('requests that are plain HTTP', () => {
   test('counting tokens and embedding change nothing, and are no gap', async () => {
     const run = await runOf(
       () => ({ input_tokens: 1, data: [] }),
-      async ({ openai, anthropic }) => {
+      async ({ openai, anthropic, url }) => {
         await anthropic.messages.countTokens({ model: 'm', messages });
         await openai.responses.inputTokens.count({ model: 'm', input: 'Hi' });
         await openai.embeddings.create({ model: 'm', input: 'Hi' });
-        await openai.moderations.create({ input: 'Hi' });
+        await openai.withOptions({ baseURL: `${url}/v1` }).moderations.create({ input: 'Hi' });
       },
     );
     expect(run.steps).toMatchObject(Array(4).fill({ kind: 'http', writes: false }));
@@ -200,6 +200,14 @@ describe('requests that are plain HTTP', () => {
     (path, body) =>
     ({ fetch, url }) =>
       fetch(url + path, { method: 'POST', body: JSON.stringify(body) }).then((reply) => reply.text());
+  test.each([
+    ['/documents/7/embeddings', true],
+    ['/forum/moderations', true],
+    ['/openai/deployments/small/embeddings', false],
+  ])('a POST to %s that names no model is a write: %s', async (path, writes) => {
+    expect((await runOf(() => ({}), post(path, { input: 'Hi' }))).steps).toMatchObject([{ kind: 'http', writes }]);
+  });
+
   test.each([
     ['a legacy completion', ({ openai }) => openai.completions.create({ model: 'm', prompt: 'Hi' })],
     ['a compaction', ({ openai }) => openai.responses.compact({ model: 'm', input: 'Hi' })],

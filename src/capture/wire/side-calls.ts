@@ -6,6 +6,7 @@ const COUNTS_TOKENS =
   /(\/messages\/count_tokens|\/responses\/input_tokens|\/count-tokens(:rawPredict)?|:countTokens|:computeTokens)$/;
 const EMBEDS = /:(embedContent|batchEmbedContents)$/;
 const TAKES_MODEL_AND_INPUT = /\/(embeddings|moderations|api\/embed)$/;
+const IMPLIES_MODEL = /\/(v1|deployments\/[^/]+)\/(embeddings|moderations)$/;
 
 /** The ending of a path, and the fields of the body, by which a call to a language model in another format is known. */
 const UNREAD: readonly (readonly [RegExp, ...string[]])[] = [
@@ -31,7 +32,10 @@ export function mayWrite(method: string, path: string, body: Json | undefined): 
 
 /** These are POSTs, and yet change nothing. */
 function onlyComputes(path: string, body: Json | undefined): boolean {
-  return COUNTS_TOKENS.test(path) || EMBEDS.test(path) || (TAKES_MODEL_AND_INPUT.test(path) && 'input' in object(body));
+  if (COUNTS_TOKENS.test(path) || EMBEDS.test(path)) return true;
+  // An application's own `/documents/7/embeddings` stores what it is sent.
+  const fields = object(body);
+  return TAKES_MODEL_AND_INPUT.test(path) && 'input' in fields && ('model' in fields || IMPLIES_MODEL.test(path));
 }
 
 /** It sets a language model to work, whose tokens and tool selections no parser here reads. */
