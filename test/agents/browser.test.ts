@@ -8,6 +8,7 @@ import { Secrets } from '../../src/core/secrets.ts';
 import { agents, checks, runCase } from '../../src/index.ts';
 import { project, ROOT } from '../support/project.ts';
 import { aRun } from '../support/runs.ts';
+import { serve } from '../support/server.ts';
 import { chatServer, hasChromium, outcomeOn, PIECES, SELECTORS } from './support.ts';
 
 /** The reply to each message, with a fault at the page's first request to /chat. */
@@ -52,6 +53,15 @@ describe.skipIf(!hasChromium)('agents.browser', () => {
     const { url } = await chatServer();
     const { replies } = await withFault('cut', { url: `${url}/?careless`, timeoutMs: 6000 }, 'quick');
     expect(replies[0]).toMatch(/did not finish in 6000 ms .*#typing.*it was showing "Your order left on Monday"$/);
+  });
+
+  it('refuses a reply past the limit', async () => {
+    const flood =
+      "log.append(Object.assign(document.createElement('p'), { className: 'bot', textContent: 'x'.repeat(2 ** 25 + 1) }))";
+    const page = `<pre id="log"></pre><textarea id="box"></textarea><button id="send" onclick="${flood}">Send</button>`;
+    const { url } = await serve((_request, response) => response.setHeader('content-type', 'text/html').end(page));
+    const { ending } = await runCase(agents.browser({ ...SELECTORS, url }), 'hi');
+    expect(ending.reason).toMatch(/the reply .*32 MiB/);
   });
 
   it('opens a widget in a frame, sends with Enter, and waits for a mark of completion', async () => {

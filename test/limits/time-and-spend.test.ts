@@ -69,10 +69,10 @@ test('pitfall 38: code that blocks for good is named, finished trials are kept, 
   expect(json.reasons.join()).toMatch(/case "spins" \(trial 0\) blocked the event loop .*suite\.mjs:\d+/);
   expect(stderr).not.toContain('debugger');
   expect((await work.json('run suite.mjs --resume')).counts).toMatchObject({ pass: 3, error: 1 });
-  expect(await work.json(`replay ${(await shown(work, 'spins')).id}`)).toMatchObject({
-    reproduced: true,
-    outcome: 'error',
-  });
+  const replayed = async (caseId) => work.json(`replay ${(await shown(work, caseId)).id}`);
+  const blocked = await replayed('spins');
+  expect(blocked).toMatchObject({ reproduced: true, outcome: 'error', steps: null });
+  expect(Object.keys(blocked).sort()).toEqual(Object.keys(await replayed('a')).sort());
 });
 
 test('pitfall 39: a trial that may have written is never sent again, after a time-out or a rate limit', async () => {
