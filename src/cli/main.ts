@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { badInput, codeOf, isInquestError } from '../core/errors.ts';
 import { EXIT, Output } from './output.ts';
@@ -30,7 +29,8 @@ try {
   if (error instanceof CommanderError) exitCode = error.exitCode === 0 ? EXIT.fine : EXIT.couldNotRun;
   else if (!output?.readerLeft) exitCode = explain(error);
 }
-await (output ?? new Output({})).finish();
+output ??= new Output({});
+await output.finish();
 if (lostOutput()) exitCode = explain(badInput(lostOutput() as string));
 // A suite may leave pools and servers open.
 process.exit(exitCode);
