@@ -54,7 +54,7 @@ export function cases({ node, inquest, folders }) {
 export function start({ node, folders }) {
   const ours = (flag) => () => node('inquest', () => ['node_modules/.bin/inquest', flag]);
   const theirs = (flag) => folders.promptfoo && (() => node('promptfoo', () => [PROMPTFOO, flag], QUIET));
-  const times = alternate(9, {
+  const times = alternate(15, {
     version: ours('--version'),
     peerVersion: theirs('--version'),
     help: ours('--help'),
@@ -105,15 +105,16 @@ export function size({ folders }) {
   return [['Installed size', megabytes(folders.inquest), megabytes(folders.promptfoo), 'MB', 'promptfoo', 1 / 3]];
 }
 
-const EFFECTS = { model: 'A model call', stream: 'A streamed call', query: 'A query' };
+// A bare query is so quick that it takes many more to stand out from the noise of starting Node.
+const EFFECTS = { model: ['A model call', 10], stream: ['A streamed call', 10], query: ['A query', 100] };
 
 /**
  * Start-up, and what a run itself costs, are taken out by also timing as many runs that do nothing. It goes by CPU time:
  * `fetch` idles between calls, and on the clock the recording would hide in that wait.
  */
 export function capture({ node, inquest }) {
-  const [RUNS, PER_RUN] = [200, 10];
-  return Object.entries(EFFECTS).map(([EFFECT, name]) => {
+  const RUNS = 200;
+  return Object.entries(EFFECTS).map(([EFFECT, [name, PER_RUN]]) => {
     const recorded = (count) => passing(RUNS, inquest(['run', 'calls.suite.mjs'], { EFFECT, RUNS, PER_RUN: count }));
     const bare = (count) => node('inquest', () => ['calls.mjs'], { EFFECT, RUNS, PER_RUN: count });
     const times = alternate(3, {

@@ -31,7 +31,12 @@ const verdicts = new Set();
 function print([work, ours, theirs, unit, beside, target]) {
   const verdict = theirs === undefined ? 'unknown' : ours / theirs <= target ? 'met' : 'MISSED';
   if (target) verdicts.add(verdict);
-  const cells = [work, figure(ours, unit), `${beside}: ${figure(theirs, unit)}`, theirs ? ratio(ours / theirs) : ''];
+  const cells = [
+    work,
+    figure(ours, unit),
+    `${beside}: ${figure(theirs, unit)}`,
+    theirs > 0 ? ratio(ours / theirs) : '',
+  ];
   console.log(`| ${cells.join(' | ')} | ${target ? `${ratio(target)}: ${verdict}` : ''} |`);
 }
 
