@@ -37,6 +37,8 @@ interface Ambient {
   starting?: Promise<unknown>[];
   /** SQLite files that must not be touched while a suite is loaded without being run, even if they are gone. */
   databases?: readonly string[];
+  /** Those of them that changed during the load all the same. */
+  changedWhileLoading?: readonly string[];
   watchingNetwork: boolean;
 }
 

@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
 import type { Step } from '../core/run.ts';
 import { ambient, noteStray } from './context.ts';
 import type { Handler } from './handler.ts';
-import { forEachSqliteAddon, intercept } from './patches.ts';
+import { forEachSqliteAddon, intercept, opensForWriting } from './patches.ts';
 
 const FILE_WRITES = 'writeFile copyFile cp rename rm rmdir unlink mkdir truncate symlink link chmod chown'.split(' ');
 const NETWORK = 'a network connection';
@@ -100,11 +100,6 @@ function isTemporary(path: string | URL): boolean {
   const file = resolve(path instanceof URL ? fileURLToPath(path) : path);
   const isIn = (folder: string): boolean => !relative(folder, file).startsWith('..');
   return file === devNull || (isIn(tmpdir()) && !isIn(process.cwd()));
-}
-
-function opensForWriting(flags: unknown): boolean {
-  if (typeof flags === 'number') return (flags & (fs.constants.O_WRONLY | fs.constants.O_RDWR)) !== 0;
-  return typeof flags === 'string' && /[wa+]/.test(flags);
 }
 
 function replaying(): { replayer: Handler; under: Step | null } | undefined {

@@ -1,3 +1,4 @@
+import { constants } from 'node:fs';
 import { createRequire } from 'node:module';
 
 export interface SqliteAddon {
@@ -34,4 +35,9 @@ export function forEachSqliteAddon(patch: (addon: SqliteAddon) => void): void {
     dlopen(module, file, ...flags);
     offer(file, (module as { exports: unknown }).exports);
   };
+}
+
+export function opensForWriting(flags: unknown): boolean {
+  if (typeof flags === 'number') return (flags & (constants.O_WRONLY | constants.O_RDWR)) !== 0;
+  return typeof flags === 'string' && /[wa+]/.test(flags);
 }

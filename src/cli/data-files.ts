@@ -11,10 +11,6 @@ export function dataFilesBeside(suite: string): string[] {
   return existsSync(suite) ? dataFilesIn(dirname(realpathSync(suite)), DEPTH) : [];
 }
 
-export function databasesBeside(suite: string): string[] {
-  return dataFilesBeside(suite).filter((file) => DATABASE.test(file));
-}
-
 function dataFilesIn(folder: string, depth: number): string[] {
   try {
     return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {

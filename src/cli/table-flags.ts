@@ -3,7 +3,6 @@ import { badInput } from '../core/errors.ts';
 import { STORE_FILE } from '../store/location.ts';
 import type { TableOptions } from '../tables/options.ts';
 import type { Table } from '../tables/table.ts';
-import { databasesBeside } from './data-files.ts';
 
 export interface TableFlags extends Omit<TableOptions, 'columns'> {
   suite?: string;
@@ -32,8 +31,7 @@ async function inSuite(suite: string, read: () => Promise<Table>): Promise<Table
     if (!suiteFolders.has(file)) {
       const { loadWithoutWriting } = await import('../capture/scratch.ts');
       const { loadModule } = await import('../suite/load.ts');
-      // A suite may delete its database before it opens it, and no run says here which file that is.
-      loadWithoutWriting('inspect', databasesBeside(file), STORE_FILE);
+      loadWithoutWriting('inspect', [], STORE_FILE);
       await loadModule(suite);
       suiteFolders.set(file, process.cwd());
     }

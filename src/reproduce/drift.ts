@@ -84,7 +84,11 @@ async function compare(run: Run, step: Step, query: Query, secrets: Secrets): Pr
     return { ...read, status: 'unknown', note: secrets.redactText(messageOf(error)) };
   }
   const now = summarise(rows, query);
-  if (now.fingerprint === then.fingerprint) return { ...read, status: 'same' };
+  if (now.fingerprint === then.fingerprint) {
+    if (!query.file || !ambient.changedWhileLoading?.includes(query.file)) return { ...read, status: 'same' };
+    const note = `${query.file} changed while the suite loaded, which may have undone the drift; keep other programs from writing to it then`;
+    return { ...read, status: 'unknown', note };
+  }
   if (query.isolated && !query.settled && ownWrites(run.steps, step).length > 0) {
     const gap = run.captured.gaps?.find((text) => text.startsWith(`${unsettled(query.source)}:`));
     if (gap) return { ...read, status: 'unknown', note: gap };

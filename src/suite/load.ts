@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { agentsStarted, ambient } from '../capture/context.ts';
 import { captureFetch } from '../capture/http/fetch.ts';
 import { YAML } from '../capture/project-files.ts';
+import { watchDatabases } from '../capture/scratch.ts';
 import { deferMysqlConnections } from '../capture/sources/mysql-offline.ts';
 import { badInput, codeOf, messageOf } from '../core/errors.ts';
 import { readLimitedText, YAML_FILE } from '../core/limits.ts';
@@ -80,6 +81,7 @@ async function whileLoading<T>(
   process.chdir(dirname(file));
   captureFetch();
   if (ambient.purpose !== 'run') deferMysqlConnections(file);
+  const changedDatabases = watchDatabases();
   let readWhileLoading = false;
   ambient.loading = true;
   ambient.onStray = ({ source, writes }) => {
@@ -88,6 +90,7 @@ async function whileLoading<T>(
   try {
     const loaded = await load(file);
     await agentsStarted();
+    ambient.changedWhileLoading = changedDatabases();
     return { ...loaded, file, readWhileLoading };
   } finally {
     ambient.loading = false;

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import threading
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -48,7 +49,8 @@ class Scratch:
 
     def refuse_removal(self, folder: Any) -> None:
         inside = os.path.join(os.path.realpath(os.fsdecode(folder)), "")
-        for file in self.databases | set(self._copies):
+        present = (os.path.join(parent, name) for parent, _, names in os.walk(inside) for name in names)
+        for file in chain(self.databases, list(self._copies), filter(self._is_database, present)):
             if file.startswith(inside):
                 raise InquestError(f"Removing {folder} would remove {file}, in a load for {process.purpose}.")
 
