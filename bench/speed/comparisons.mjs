@@ -2,6 +2,7 @@
 // A target is the highest that ours / theirs may be. A peer that is missing leaves theirs undefined.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { alternate, python } from './measure.mjs';
@@ -52,18 +53,26 @@ export function cases({ node, inquest, folders }) {
 }
 
 export function start({ node, folders }) {
-  const ours = (flag) => () => node('inquest', () => ['node_modules/.bin/inquest', flag]);
-  const theirs = (flag) => folders.promptfoo && (() => node('promptfoo', () => [PROMPTFOO, flag], QUIET));
+  const ours =
+    (...words) =>
+    () =>
+      node('inquest', () => ['node_modules/.bin/inquest', ...words]);
+  // In a new home promptfoo first makes its database, which a user waits for only once.
+  const HOME = folders.promptfoo && node('promptfoo', () => [PROMPTFOO, '--version'], QUIET).home;
+  const theirs = (...words) => HOME && (() => node('promptfoo', () => [PROMPTFOO, ...words], { ...QUIET, HOME }));
   const times = alternate(15, {
     version: ours('--version'),
     peerVersion: theirs('--version'),
     help: ours('--help'),
     peerHelp: theirs('--help'),
+    commandHelp: ours('run', '--help'),
+    peerCommandHelp: theirs('eval', '--help'),
     nothing: () => node('inquest', () => ['--input-type=module', '--eval', '']),
   });
   return [
     ['--version', times.version.seconds, times.peerVersion?.seconds, 's', 'promptfoo', 1 / 15],
     ['--help', times.help.seconds, times.peerHelp?.seconds, 's', 'promptfoo', 1 / 15],
+    ["One command's --help", times.commandHelp.seconds, times.peerCommandHelp?.seconds, 's', 'promptfoo'],
     ['--help', times.help.seconds, times.nothing.seconds, 's', 'Node doing nothing'],
   ];
 }
@@ -100,9 +109,21 @@ export function fingerprint({ node, run }) {
 }
 
 export function size({ folders }) {
-  const megabytes = (folder) =>
-    folder && Number.parseInt(execFileSync('du', ['-s', '-B1', 'node_modules'], { cwd: folder }), 10) / 1e6;
-  return [['Installed size', megabytes(folders.inquest), megabytes(folders.promptfoo), 'MB', 'promptfoo', 1 / 3]];
+  const megabytes = (cwd, paths = ['node_modules']) =>
+    paths.length &&
+    /(\d+)\stotal/.exec(
+      execFileSync('du', ['-s', '-c', '-B1', ...paths], { cwd, env: { PATH: process.env.PATH } }),
+    )[1] / 1e6;
+  const required = (folder) => {
+    const { packages } = JSON.parse(readFileSync(join(folder, 'package-lock.json'), 'utf8'));
+    const optional = Object.keys(packages).filter((path) => packages[path].optional && existsSync(join(folder, path)));
+    return megabytes(folder) - megabytes(folder, optional);
+  };
+  const { inquest, promptfoo } = folders;
+  return [
+    ['Installed size', megabytes(inquest), promptfoo && megabytes(promptfoo), 'MB', 'promptfoo', 1 / 3],
+    ['The same without optional dependencies', required(inquest), promptfoo && required(promptfoo), 'MB', 'promptfoo'],
+  ];
 }
 
 // A bare query is so quick that it takes many more to stand out from the noise of starting Node.

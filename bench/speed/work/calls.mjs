@@ -1,5 +1,6 @@
 // An agent that does one kind of thing many times. Run as a script it is bare; calls.suite.mjs records it.
 import { createServer } from 'node:http';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 
 const usage = { prompt_tokens: 500, completion_tokens: 50 };
@@ -10,16 +11,18 @@ const stream = [
   ...words.map((content) => chunk({ choices: [{ index: 0, delta: { content } }] })),
   chunk({ choices: [{ index: 0, delta: {}, finish_reason: 'stop' }], usage }),
   'data: [DONE]\n\n',
-].join('');
+];
 const message = { role: 'assistant', content: words.join('') };
 const whole = JSON.stringify({ model: 'gpt-4o', choices: [{ index: 0, message, finish_reason: 'stop' }], usage });
 
 // A stand-in for a model, which answers at once.
 const server = createServer((request, response) => {
   const streams = request.headers.accept === 'text/event-stream';
-  request.resume().on('end', () => {
+  request.resume().on('end', async () => {
     response.setHeader('content-type', streams ? 'text/event-stream' : 'application/json');
-    response.end(streams ? stream : whole);
+    // Each event is read before the next is sent, as with a real model.
+    for (const event of streams ? stream : []) await nextTurn(response.write(event));
+    response.end(streams ? undefined : whole);
   });
 });
 await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve).unref());
