@@ -5,7 +5,7 @@ import { buildProgram } from './program.ts';
 async function parse(line) {
   const seen = {};
   const program = buildProgram(async (_load, args, options) => void Object.assign(seen, { args, options }));
-  await program.parseAsync(line.split(' '), { from: 'user' });
+  await program.configureOutput({ writeErr() {} }).parseAsync(line.split(' '), { from: 'user' });
   return seen;
 }
 
@@ -30,6 +30,9 @@ test('descriptions are lower-case phrases, and the help fits 80 columns with a l
 
 test.each([
   ['rn', 'There is no command "rn". Did you mean run?'],
+  ['help rnu', 'There is no command "rnu". Did you mean "run"?'],
+  ['version', 'There is no command "version". Did you mean --version?'],
+  ['erase 8821', '"inquest erase" takes only flags. See "inquest erase --help".'],
   ['run', '<suite> is missing. Write it as: inquest run <suite>'],
   ['run a.ts b.ts', 'There are too many arguments. Write it as: inquest run <suite>'],
   ['run a.ts --trails 3', '"inquest run" has no flag --trails. Did you mean --trials?'],

@@ -1,5 +1,6 @@
 import type { Command, CommanderError } from 'commander';
 import { badInput } from '../core/errors.ts';
+import { suggestion } from '../core/text.ts';
 
 /** As in `check <experiment> <suite>`. */
 export function usageOf(command: Command): string {
@@ -19,7 +20,7 @@ export function explainUsageErrors(command: Command): void {
 }
 
 /** Undefined where help or the version was printed. */
-function sentenceFor({ code, message }: CommanderError, command: Command): string | undefined {
+function sentenceFor({ code, message, exitCode }: CommanderError, command: Command): string | undefined {
   const name = command.parent ? `inquest ${command.name()}` : 'inquest';
   const [, named = ''] = /'(.*?)'/s.exec(message) ?? [];
   const [flag = ''] = named.split(/[ =]/);
@@ -29,12 +30,18 @@ function sentenceFor({ code, message }: CommanderError, command: Command): strin
   const about = description ? `: ${description}` : '';
   switch (code) {
     case 'commander.unknownCommand':
-      return `There is no command "${named}". ${hint}`;
+      return `There is no command "${named}". ${named === 'version' ? 'Did you mean --version?' : hint}`;
+    case 'commander.help': {
+      const [, asked] = command.args;
+      const names = command.commands.map((each) => each.name());
+      return exitCode !== 0 && asked ? `There is no command "${asked}".${suggestion(asked, names)}` : undefined;
+    }
     case 'commander.unknownOption':
       return `"${name}" has no flag ${flag}. ${hint}`;
     case 'commander.missingArgument':
       return `<${named}> is missing. Write it as: inquest ${usageOf(command)}${listAdvice(command)}`;
     case 'commander.excessArguments':
+      if (command.registeredArguments.length === 0) return `"${name}" takes only flags. ${hint}`;
       return `There are too many arguments. Write it as: inquest ${usageOf(command)}`;
     case 'commander.missingMandatoryOptionValue':
       return `"${name}" needs ${named}${about}.`;
