@@ -99,6 +99,8 @@ test('mistakes in a gate are exit 2 before anything runs', async () => {
     ['run suite.mjs --pass-rate 95', '--pass-rate must be a share'],
     ['run suite.mjs --report pdf', 'Give json, junit, markdown'],
     ['run suite.mjs --report junit=suite.mjs/x.xml', 'Cannot write a file at'],
+    ['run suite.mjs --report json=suite.mjs', 'suite.mjs exists and is not a report in json'],
+    ['run suite.mjs --save-baseline other.json', 'other.json exists and is not a baseline'],
     ['run suite.mjs --max-cost-increase 0.2', 'Add --baseline'],
     ['run suite.mjs --baseline gone.json', 'no baseline file at gone.json'],
     ['run suite.mjs --baseline other.json', 'other.json is not a baseline file'],

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, sep } from 'node:path';
+import { firstBytes } from '../core/limits.ts';
 import { STORE_FILE } from '../store/location.ts';
 import { outside } from './context.ts';
 
@@ -58,14 +59,7 @@ export function isSqliteFile(file: string): boolean {
     if (!fs.statSync(file).isFile()) return false;
     // This process may have the store open, and closing any descriptor of a file gives up its locks.
     if (basename(file) === STORE_FILE) return true;
-    const start = Buffer.alloc(HEADER.length);
-    const descriptor = fs.openSync(file, 'r');
-    try {
-      fs.readSync(descriptor, start);
-    } finally {
-      fs.closeSync(descriptor);
-    }
-    return start.toString('latin1') === HEADER;
+    return firstBytes(file, HEADER.length).toString() === HEADER;
   } catch {
     // What is wrong with the path is for the suite's own call to report.
     return false;

@@ -18,7 +18,7 @@ import type { Spend } from '../suite/spend.ts';
 import { GATE_FLAG_RULES } from '../suite/validate.ts';
 import { flagValues } from './flags.ts';
 import { type CommonOptions, EXIT_FOR_VERDICT, type Output } from './output.ts';
-import { type ReportFormat, reportFiles, writablePath } from './report-files.ts';
+import { baselinePath, type ReportFormat, reportFiles } from './report-files.ts';
 import { withStore } from './with-store.ts';
 
 export interface GateOptions extends CommonOptions, Pick<Gate, keyof typeof GATE_FLAG_RULES> {
@@ -61,7 +61,7 @@ export class Gating {
   private constructor(options: GateOptions) {
     this.flags = flagValues(GATE_FLAG_RULES, options);
     this.reports = reportFiles(options.report);
-    this.saveTo = options.saveBaseline && writablePath(options.saveBaseline);
+    this.saveTo = options.saveBaseline && baselinePath(options.saveBaseline);
   }
 
   /** Before any suite is loaded or run: paths are from the caller's folder, and a mistake in them costs nothing yet. */

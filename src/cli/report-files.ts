@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname, extname, resolve } from 'node:path';
 import { badInput } from '../core/errors.ts';
+import { firstBytes } from '../core/limits.ts';
 
 const DEFAULT_FILES = {
   json: 'inquest-report.json',
@@ -11,6 +12,8 @@ const DEFAULT_FILES = {
 
 export type ReportFormat = keyof typeof DEFAULT_FILES;
 
+const OPENINGS: Record<ReportFormat, RegExp> = { json: /^{/, junit: /^<\?xml/, markdown: /^## /, html: /^<!doctype/i };
+
 /** The files that `--report format[=file]` asks for. Call it first: a mistake in a path then costs nothing. */
 export function reportFiles(flags: string[] = []): { format: ReportFormat; path: string }[] {
   return flags.map((given) => {
@@ -19,8 +22,26 @@ export function reportFiles(flags: string[] = []): { format: ReportFormat; path:
       throw badInput(
         `--report ${given} names no format. Give ${Object.keys(DEFAULT_FILES).join(', ')}, as in --report junit=results.xml.`,
       );
-    return { format, path: writablePath(file.join('=') || DEFAULT_FILES[format]) };
+    const name = file.join('=') || DEFAULT_FILES[format];
+    const path = writablePath(name);
+    if (extname(name) !== extname(DEFAULT_FILES[format]))
+      requireReplaceable(name, OPENINGS[format], `a report in ${format}`);
+    return { format, path };
   });
+}
+
+export function baselinePath(given: string): string {
+  const path = writablePath(given);
+  requireReplaceable(given, /"inquestBaseline"/, 'a baseline');
+  return path;
+}
+
+/** A slip of the shell's completion must not cost a database or a source file. */
+function requireReplaceable(given: string, mark: RegExp, kind: string): void {
+  const stats = existsSync(given) ? statSync(given) : undefined;
+  if (!stats?.isFile() || stats.size === 0 || /^\/(dev|proc)\//.test(resolve(given))) return;
+  if (!mark.test(firstBytes(given, 4096).toString()))
+    throw badInput(`${given} exists and is not ${kind}. Name another file, or remove it first.`);
 }
 
 export function writablePath(given: string): string {

@@ -45,6 +45,16 @@ export function readLimited(path: string | URL, limit: FileLimit, shown = String
   }
 }
 
+/** Enough of a file to tell its kind. */
+export function firstBytes(path: string, bytes: number): Buffer {
+  const file = openSync(path, 'r');
+  try {
+    return filled(file, bytes);
+  } finally {
+    closeSync(file);
+  }
+}
+
 /** Without its byte-order mark. */
 export function readLimitedText(path: string | URL, limit: FileLimit, shown?: string): string {
   const bytes = readLimited(path, limit, shown);

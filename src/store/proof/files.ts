@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import { badInput, codeOf, type InquestError, messageOf } from '../../core/errors.ts';
 import { streamWhole } from '../../core/files.ts';
+import { firstBytes } from '../../core/limits.ts';
 
 const NEWLINE = 10;
 const CRLF = Buffer.from('\r\n');
@@ -8,19 +9,12 @@ const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
 
 /** The first `limit` bytes of a file, as text, without a byte-order mark. */
 export function readStart(path: string, limit: number): string {
-  let file: number | undefined;
   try {
-    file = fs.openSync(path, 'r');
-    const bytes = Buffer.alloc(limit);
-    let length = 0;
-    // A pipe gives its bytes in pieces.
-    for (let read = 1; read > 0 && length < limit; length += read)
-      read = fs.readSync(file, bytes, length, limit - length, null);
-    return bytes.toString('utf8', 0, length).replace(/^\uFEFF/, '');
+    return firstBytes(path, limit)
+      .toString()
+      .replace(/^\uFEFF/, '');
   } catch (error) {
     throw unreadable(path, error);
-  } finally {
-    if (file !== undefined) fs.closeSync(file);
   }
 }
 
