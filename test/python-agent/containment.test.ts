@@ -48,6 +48,15 @@ late = lambda: send(load("LATE_TOKEN"))`,
     expect(await work.json(`replay ${early.id}`, ENV)).toMatchObject({ reproduced: true });
   });
 
+  test('cannot remove a folder with a database in a dry run', async () => {
+    const work = agentWith('import shutil\nshutil.rmtree("data")', ['a']);
+    work.write('data/notes', '');
+    work.sql('data/shop', 'CREATE TABLE users (name)');
+    const { code, stderr } = await work.inquest('run suite.yaml --dry-run', ENV);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('would remove')]);
+    expect(readdirSync(work.path('data'))).toEqual(['notes', 'shop']);
+  });
+
   test('reaches no attached database or other process in a replay', async () => {
     const work = agentWith(
       `import multiprocessing, concurrent.futures
