@@ -3,7 +3,7 @@ import { messageOf } from '../core/errors.ts';
 import { isJsonObject, isObject, type JsonObject } from '../core/json.ts';
 import type { Captured, Ending, Harness, Run, Step } from '../core/run.ts';
 import { ambient } from './context.ts';
-import { unreadModelCalls } from './http/unread.ts';
+import { unreadModelCalls, unreportedTools } from './http/unread.ts';
 import type { Recorder } from './recorder.ts';
 
 /** The version of the rules in `reproduce/volatile.ts` and `reproduce/replayer.ts`. */
@@ -63,6 +63,7 @@ function captured({ steps, gaps, pathIsWhole, remote, options }: Recorder): Capt
   if (options.unseenReads?.() && !steps.some(({ query }) => query)) coverage.data = false;
   const unread = unreadModelCalls(steps);
   if (unread.length > 0) coverage.models = false;
+  unread.push(...unreportedTools(steps).map((gap) => ({ gap, hidesPath: true })));
   if (!gaps && unread.length === 0) return coverage;
   coverage.gaps = [...new Set([...(gaps ?? []), ...unread.map(({ gap }) => gap)])];
   if (pathIsWhole && !unread.some(({ hidesPath }) => hidesPath)) coverage.pathIsWhole = true;

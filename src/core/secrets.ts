@@ -180,7 +180,7 @@ function isOrdinaryName(name: string): boolean {
 }
 
 /** A span's attribute, such as `http.request.header.cookie`, goes by its last part. */
-function isSecretField(name: string): boolean {
+export function isSecretField(name: string): boolean {
   return SUSPECT_FIELD.test(name) && SECRET_FIELD.test(name.slice(name.lastIndexOf('.') + 1));
 }
 

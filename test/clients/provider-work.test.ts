@@ -106,6 +106,38 @@ describe('tools that the provider runs', () => {
     expect(JSON.stringify(run)).not.toContain(secret);
   });
 
+  const postTo = (path, body) => (given) =>
+    given.fetch(given.url + path, { method: 'POST', body: JSON.stringify(body) }).then((reply) => reply.text());
+  const offering = (server_url) =>
+    postTo('/responses', { model: 'm', input: 'Hi', tools: [{ type: 'mcp', server_url }] });
+  const streamableHttpTransport = { url: 'https://crm.test', headers: { 'X-Auth': secret } };
+  const asksGemini = postTo('/models/gemini-2.5-pro:generateContent', {
+    contents: [],
+    tools: [{ mcpServers: [{ name: 'crm', streamableHttpTransport }] }],
+  });
+
+  test.each([
+    ["in a server's query", offering(`https://crm.test?key=${secret}`)],
+    ["as a server's password", offering(`https://me:${secret}@crm.test`)],
+    ["in a header of Gemini's server", asksGemini],
+    ['in an interaction', postTo('/interactions', { tools: [{ type: 'mcp_server', ...streamableHttpTransport }] })],
+    ["in the request's own query", postTo(`/orders?api_key=${secret}`, {})],
+  ])('a key %s is not kept, also where the reply repeats it', async (_where, work) => {
+    const run = JSON.stringify(await runOf(() => ({ note: `Refused ${secret} today` }), work));
+    expect(run).toContain('Refused [redacted] today');
+    expect(run).not.toContain(secret);
+  });
+
+  test("Gemini's calls to an MCP server are unknown, and a pin does not offer it one", async () => {
+    const candidates = [{ content: { parts: [{ text: 'Gone.' }] }, finishReason: 'STOP' }];
+    const run = await runOf(() => ({ candidates }), asksGemini);
+    expect(await outcome(neverCalled('delete_user'), run)).toBe('inconclusive');
+    const { url, requests } = await serve(() => ({ candidates }));
+    const pinned = new PinnedData({ id: 'a' });
+    await recorded((fetch) => asksGemini({ fetch, url }), pinned, Secrets.fromEnvironment({}));
+    expect([requests, pinned.miss]).toEqual([[], expect.stringContaining('MCP')]);
+  });
+
   test.each([
     [undefined, 'error', 0],
     [{ read_only: true }, 'finished', 1],

@@ -278,8 +278,8 @@ describe("the proxy's runs", () => {
   });
 
   it('are named by a header, a path or a trace, and sealed when quiet', async () => {
-    const upstream = await serve(({ url }) => (url === '/embeddings' ? { data: [1] } : completion('Hi')));
-    const proxy = await recording(upstream.url);
+    const upstream = await serve(({ url }) => (url === '/v1/embeddings' ? { data: [1] } : completion('Hi')));
+    const proxy = await recording(`${upstream.url}/v1`);
     const trace = 'ab'.repeat(16);
     for (const question of ['One', 'Two']) {
       await post(`${proxy.url}/chat/completions`, ask(question), { 'x-inquest-run': 'a' });

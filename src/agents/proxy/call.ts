@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { outside } from '../../capture/context.ts';
 import type { Handler } from '../../capture/handler.ts';
+import { withoutKeys } from '../../capture/http/address-keys.ts';
 import { recordExchange } from '../../capture/http/live.ts';
 import { describeRequest, type RecordedRequest, readBody as recordedBody } from '../../capture/http/request.ts';
 import { buildResponse, describeResponse } from '../../capture/http/response.ts';
@@ -12,7 +13,7 @@ import { snapshot } from '../../core/codec.ts';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import { isJsonObject, type Json, mapValues } from '../../core/json.ts';
 import type { Step } from '../../core/run.ts';
-import { REDACTED, type Secrets } from '../../core/secrets.ts';
+import type { Secrets } from '../../core/secrets.ts';
 import { Refusal, readBody } from '../../ingest/http-body.ts';
 import { networkFault } from '../endpoint.ts';
 import { passedOn } from './headers.ts';
@@ -79,7 +80,7 @@ export function forward(call: Call, recorder: Recorder, parent: Step | null, han
     name: model ? (model.model ?? model.format) : `${init.method} ${path || '/'}`,
     input: { ...describeRequest(url, init, secrets), ...(body !== undefined && { body }) },
     effect: true,
-    writes: !model && mayWrite(init.method, path, body),
+    writes: !model && mayWrite(init.method, new URL(upstream.base + path).pathname, body),
   });
   Object.assign(step, { async: true, via: 'proxy' } satisfies Partial<Step>);
   let end = (): void => undefined;
@@ -146,15 +147,6 @@ async function fromUpstream(call: Call, recorder: Recorder, step: Step, relay: R
     return relay.fromUpstream(buildResponse(answer.body, { ...head, url, headers: kept }));
   });
   return new Response(recorded.body, { status: Math.min(recorded.status, 599), headers });
-}
-
-/** Each key is learnt too, so that it is removed where an error repeats it. */
-function withoutKeys(query: string, secrets: Secrets): string {
-  return query.replace(/(?<=[?&])[^&=]+=[^&]+/g, (pair) => {
-    const [[name, value] = ['', '']] = new URLSearchParams(pair);
-    const asHeader = /^(code|sig)$|(key|token|credential)$/i.test(name) ? 'key' : name;
-    return secrets.header(asHeader, value) === value ? pair : `${pair.split('=')[0]}=${REDACTED}`;
-  });
 }
 
 /** Refuses a path that any server, however it decodes it, could read as leading out of the upstream's base. */

@@ -6,6 +6,7 @@ import type { Step } from '../../core/run.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { object } from '../wire/fields.ts';
 import { mcpServersIn } from '../wire/mcp.ts';
+import { learnKeys, withoutKeys } from './address-keys.ts';
 
 export type FetchInput = Parameters<typeof fetch>[0];
 
@@ -33,9 +34,11 @@ export function describeRequest(input: FetchInput, init: RequestInit, secrets: S
   const headers = [...new Headers(init.headers ?? request?.headers)]
     .filter(([name]) => !NOISE_HEADER.test(name))
     .map(([name, value]) => [name, secrets.header(name, value)]);
+  const url = request?.url ?? String(input);
+  learnKeys(url, secrets);
   return {
     method: (init.method ?? request?.method ?? 'GET').toUpperCase(),
-    url: request?.url ?? String(input),
+    url,
     headers: Object.fromEntries(headers),
   };
 }
@@ -82,7 +85,8 @@ function hideServerKeys(body: Json, secrets: Secrets): void {
   for (const server of mcpServersIn(body)) {
     for (const fields of [server, object(server.headers)]) {
       for (const [name, value] of Object.entries(fields))
-        if (typeof value === 'string') fields[name] = secrets.header(name, value);
+        if (typeof value === 'string')
+          fields[name] = name.endsWith('url') ? withoutKeys(value, secrets) : secrets.header(name, value);
     }
   }
 }
