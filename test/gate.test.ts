@@ -100,6 +100,7 @@ test('mistakes in a gate are exit 2 before anything runs', async () => {
     ['run suite.mjs --report pdf', 'Give json, junit, markdown'],
     ['run suite.mjs --report junit=suite.mjs/x.xml', 'Cannot write a file at'],
     ['run suite.mjs --report json=suite.mjs', 'suite.mjs exists and is not a report in json'],
+    ['run suite.mjs --report json=bad.json', 'bad.json exists and is not a report in json'],
     ['run suite.mjs --save-baseline other.json', 'other.json exists and is not a baseline'],
     ['run suite.mjs --max-cost-increase 0.2', 'Add --baseline'],
     ['run suite.mjs --baseline gone.json', 'no baseline file at gone.json'],

@@ -34,6 +34,8 @@ const RESETS = {
   'by copying a folder': `fs.cpSync('seed', 'data', { recursive: true }); ${OPEN_FILE}`,
   'by both, with promises': `await fs.promises.rm('data', { recursive: true });
     await fs.promises.cp('seed', 'data', { recursive: true, filter: async () => true }); ${OPEN_FILE}`,
+  'seeding only a file that is not there': `if (fs.existsSync('${FILE}')) fs.unlinkSync('${FILE}');
+    const isNew = !fs.existsSync('${FILE}'); ${OPEN_FILE} if (isNew) shop.exec("${SEED}"); shop.exec('SELECT * FROM users');`,
   // Node has it from version 22.
   ...(hasNodeSqlite && {
     'through node:sqlite': `import { DatabaseSync } from 'node:sqlite';
@@ -72,6 +74,27 @@ test('nor does it under any other command that only loads it', async () => {
     expect((await work.inquest(command)).code, command).toBe(0);
     expect(work.sql(FILE, 'SELECT name FROM users'), command).toEqual([{ name: 'Bob' }]);
   }
+});
+
+test('nor does a reset that the top level does not wait for', async () => {
+  const top = `const ready = new Promise((done) => setTimeout(done, 300)).then(async () => {
+    await fs.promises.rm('data', { recursive: true });
+    await fs.promises.cp('seed', 'data', { recursive: true });
+  });`;
+  const work = project({ 'suite.mjs': suiteOf(top, "ready.then(() => 'Ann')"), 'data/notes': '', 'seed/notes': '' });
+  work.sql('seed/shop', SEED);
+  await work.inquest('run suite.mjs');
+  work.sql(FILE, "UPDATE users SET name = 'Bob'");
+  expect((await work.json('replay latest')).reproduced).toBe(true);
+  expect(work.sql(FILE, 'SELECT name FROM users')).toEqual([{ name: 'Bob' }]);
+});
+
+test('a suite that works on a fresh copy of its database drifts against that', async () => {
+  const work = await recorded(
+    suiteOf(`const file = fs.mkdtempSync('work-') + '/shop.db'; fs.copyFileSync('shop.db', file); fs.chmodSync(file, 0o600);
+      const shop = source('shop', new Database(file));`),
+  );
+  expect((await work.json('drift latest')).reads[0].changed).toMatchObject([{ after: { name: 'Bob' } }]);
 });
 
 test('a folder with a database in it is not moved', async () => {

@@ -7,8 +7,6 @@ import { outside } from './context.ts';
 
 const MAX_COPY_BYTES = 256 * 1024 * 1024;
 const HEADER = 'SQLite format 3\0';
-// Taken before it is redirected.
-const { copyFileSync } = fs;
 
 /** Private copies of SQLite files, each made on first use. They go when the process ends. All paths are absolute. */
 export class ScratchCopies {
@@ -25,8 +23,13 @@ export class ScratchCopies {
     if (known) return known;
     const copy = this.freshPath();
     this.copies.set(file, copy);
-    for (const side of ['', '-wal'])
-      if (fs.existsSync(file + side) && !isHuge(file)) outside(() => copyFileSync(file + side, copy + side));
+    outside(() => {
+      for (const side of ['', '-wal', '-shm'].filter((each) => fs.existsSync(file + each))) {
+        // These are there only to be removed: SQLite makes its index anew.
+        if (side === '-shm' || isHuge(file)) fs.writeFileSync(copy + side, '');
+        else fs.copyFileSync(file + side, copy + side);
+      }
+    });
     return copy;
   }
 

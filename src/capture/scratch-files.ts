@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import fs from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -9,8 +10,17 @@ import { isSqliteFile, type ScratchCopies } from './scratch-copies.ts';
 
 const SIDE_FILE = /-(wal|shm|journal)$/;
 
-/** The suite's own code is at its top level. Later, only the files that are known by then are looked after. */
-const isLoading = (): boolean => ambient.loading === true && ambient.storage.getStore() !== null;
+const begunByLoad = new AsyncLocalStorage<true>();
+
+/** Runs a suite's top level. What that starts and does not wait for counts as part of it. */
+export function asTopLevel<T>(load: () => T): T {
+  return ambient.purpose === 'run' ? load() : begunByLoad.run(true, load);
+}
+
+/** Elsewhere, as in Inquest's own work, only the files that are known by then are looked after. */
+function isLoading(): boolean {
+  return Boolean(ambient.loading || begunByLoad.getStore()) && ambient.storage.getStore() !== null;
+}
 
 /** Whatever `fs` would do to a SQLite file, or to one of `named`, it does to its copy instead. */
 export function redirectFiles(copies: ScratchCopies, named: readonly string[]): void {
@@ -23,14 +33,9 @@ export function redirectFiles(copies: ScratchCopies, named: readonly string[]): 
     const path = absolute(given);
     return path && isGuarded(path) ? copyOf(path) : given;
   };
-  /** A file that is made from a database is one. */
-  const destination = (from: unknown, to: unknown): unknown => {
-    const [source, target] = [absolute(from), absolute(to)];
-    return source && target && isLoading() && isGuarded(source) && !copies.isOwn(target)
-      ? copyOf(target)
-      : redirect(to);
-  };
-  const latest = (given: unknown): unknown => (copies.has(mainFile(absolute(given) ?? '')) ? redirect(given) : given);
+  /** The suite sees what it has done to a copy. */
+  const latest = (given: unknown): unknown =>
+    isLoading() && copies.has(mainFile(absolute(given) ?? '')) ? redirect(given) : given;
   const guardedIn = (folder: string): string[] =>
     fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
       const path = join(folder, entry.name);
@@ -39,7 +44,8 @@ export function redirectFiles(copies: ScratchCopies, named: readonly string[]): 
 
   around(['unlink', 'writeFile', 'truncate'], ([path, ...rest]) => [redirect(path), ...rest]);
   around(['open'], ([path, ...rest]) => [isLoading() && opensForWriting(rest[0]) ? redirect(path) : path, ...rest]);
-  around(['copyFile'], ([from, to, ...rest]) => [latest(from), destination(from, to), ...rest]);
+  around(['exists', 'stat', 'lstat', 'access', 'chmod', 'utimes'], ([path, ...rest]) => [latest(path), ...rest]);
+  around(['copyFile'], ([from, to, ...rest]) => [latest(from), redirect(to), ...rest]);
 
   // A folder with a database in it stays whole. To remove it, or make it again, the suite is given another.
   const kept: string[] = [];
@@ -62,16 +68,18 @@ export function redirectFiles(copies: ScratchCopies, named: readonly string[]): 
     const folder = folderAt(from);
     const [held] = folder ? guardedIn(folder) : [];
     if (held) throw badInput(`it would move ${held}, and this command must leave data as it is`);
-    return [redirect(from), destination(from, to), ...rest];
+    // A copy is moved among the copies, which may be on another disk.
+    const [source, target] = [redirect(from), absolute(to)];
+    return [source, source !== from && target ? copyOf(target) : redirect(to), ...rest];
   });
   around(['cp'], ([from, to, ...rest]) => {
-    if (!folderAt(from)) return [latest(from), destination(from, to), ...rest];
+    if (!folderAt(from)) return [latest(from), redirect(to), ...rest];
     // Node copies a folder's files in native code, so each database is taken out of its hands.
     const [options = {}, ...callback] = (typeof rest[0] === 'function' ? [{}, ...rest] : rest) as [fs.CopyOptions];
     const filter = (source: string, target: string): unknown => {
       const decide = (wanted: unknown): boolean => {
-        const copy = wanted ? destination(source, target) : target;
-        if (copy !== target) outside(() => fs.copyFileSync(source, copy as string));
+        const copy = wanted ? redirect(target) : target;
+        if (copy !== target) fs.copyFileSync(source, copy as string);
         return Boolean(wanted) && copy === target;
       };
       const wanted = options.filter ? options.filter(source, target) : true;

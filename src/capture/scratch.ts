@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { basename, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { ambient } from './context.ts';
+import { ambient, outside } from './context.ts';
 import { forEachSqliteAddon, intercept } from './patches.ts';
 import { isHuge, ScratchCopies } from './scratch-copies.ts';
 import { redirectFiles } from './scratch-files.ts';
@@ -47,7 +47,7 @@ function redirectBetterSqlite(copies: ScratchCopies, spared: string | undefined)
       construct(Database, [file, given, inMemory, readOnly, ...rest]) {
         const isSpared = isForReal || basename(file) === spared;
         // With its file gone, a database is empty.
-        if (!inMemory && !fs.existsSync(file) && !isSpared)
+        if (!inMemory && !outside(() => fs.existsSync(file)) && !isSpared)
           return new Database(copies.of(resolve(file)), given, inMemory, false, false, ...rest.slice(1));
         if (inMemory || readOnly || isSpared) return new Database(file, given, inMemory, readOnly, ...rest);
         if (isHuge(file) && !copies.has(resolve(file))) return new Database(file, given, inMemory, true, ...rest);
@@ -91,7 +91,7 @@ function redirectNodeSqlite(copies: ScratchCopies): void {
 export function watchDatabases(): () => string[] {
   const stampOf = (file: string): string =>
     ['', '-wal']
-      .map((side) => fs.statSync(file + side, { bigint: true, throwIfNoEntry: false }))
+      .map((side) => outside(() => fs.statSync(file + side, { bigint: true, throwIfNoEntry: false })))
       // A reader may leave an empty log behind.
       .map((stats) => (stats?.size ? `${stats.size} ${stats.ino} ${stats.mtimeNs}` : ''))
       .join();

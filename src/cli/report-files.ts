@@ -1,5 +1,5 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
-import { dirname, extname, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { badInput } from '../core/errors.ts';
 import { firstBytes } from '../core/limits.ts';
 
@@ -12,7 +12,13 @@ const DEFAULT_FILES = {
 
 export type ReportFormat = keyof typeof DEFAULT_FILES;
 
-const OPENINGS: Record<ReportFormat, RegExp> = { json: /^{/, junit: /^<\?xml/, markdown: /^## /, html: /^<!doctype/i };
+/** How our own reports begin. */
+const MARKS: Record<ReportFormat, RegExp> = {
+  json: /^{\s*"(experiment|audit)":/,
+  junit: /^<\?xml.*\s*<testsuites /,
+  markdown: /^## (✅|❌|⚠️) /,
+  html: /<title>Inquest</,
+};
 
 /** The files that `--report format[=file]` asks for. Call it first: a mistake in a path then costs nothing. */
 export function reportFiles(flags: string[] = []): { format: ReportFormat; path: string }[] {
@@ -24,8 +30,7 @@ export function reportFiles(flags: string[] = []): { format: ReportFormat; path:
       );
     const name = file.join('=') || DEFAULT_FILES[format];
     const path = writablePath(name);
-    if (extname(name) !== extname(DEFAULT_FILES[format]))
-      requireReplaceable(name, OPENINGS[format], `a report in ${format}`);
+    if (name !== DEFAULT_FILES[format]) requireReplaceable(name, MARKS[format], `a report in ${format}`);
     return { format, path };
   });
 }

@@ -6,6 +6,7 @@ import { agentsStarted, ambient } from '../capture/context.ts';
 import { captureFetch } from '../capture/http/fetch.ts';
 import { YAML } from '../capture/project-files.ts';
 import { watchDatabases } from '../capture/scratch.ts';
+import { asTopLevel } from '../capture/scratch-files.ts';
 import { deferMysqlConnections } from '../capture/sources/mysql-offline.ts';
 import { badInput, codeOf, messageOf } from '../core/errors.ts';
 import { readLimitedText, YAML_FILE } from '../core/limits.ts';
@@ -88,7 +89,7 @@ async function whileLoading<T>(
     readWhileLoading ||= source !== undefined && !writes;
   };
   try {
-    const loaded = await load(file);
+    const loaded = await asTopLevel(() => load(file));
     await agentsStarted();
     ambient.changedWhileLoading = changedDatabases();
     return { ...loaded, file, readWhileLoading };
