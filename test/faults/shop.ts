@@ -44,7 +44,7 @@ for (let n = 0; n < 6; n++) {
   }).join('\n'),
   'people.json': JSON.stringify(people(150, 1)),
   'made.csv': 'old\n1\n',
-  'report.xml': '<old/>\n',
+  'report.xml': '<?xml version="1.0"?>\n<testsuites name="old"/>\n',
 };
 
 export const ownHome = (work) => ({ XDG_CONFIG_HOME: work.path('config'), INQUEST_ACTOR: 'ann', NO_COLOR: '1' });
